@@ -1,0 +1,1 @@
+"""Sandık: a live dashboard for votes that are counted by hand."""

@@ -1,0 +1,1 @@
+"""The use cases, shared by the API, the pages and the commands."""

@@ -1,0 +1,36 @@
+"""One contest at one moment, as arrays with a row per box: the input of the projection and of screening."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Previous:
+    """The previous election's result for each box: its own, or else that of the smallest area that has one."""
+
+    votes: NDArray[np.float64]
+    """(boxes, previous choices). An area's totals are repeated for each of its boxes. Zero where none."""
+    registered: NDArray[np.float64]
+    """Of the same box or area; NaN where unknown."""
+    depth: NDArray[np.int64]
+    """Where the row is from: levels + 1 for the box itself, d for its region of depth d, 0 for nowhere."""
+
+
+@dataclass(frozen=True)
+class Night:
+    regions: NDArray[np.int64]
+    """(boxes, levels), largest level first. In each column, one number from 0 up stands for one whole path."""
+    registered: NDArray[np.float64]
+    """NaN where unknown."""
+    previous: Previous | None
+    counts: NDArray[np.int64]
+    """(boxes, choices): the valid votes seen so far."""
+    invalid: NDArray[np.int64]
+    size: NDArray[np.float64]
+    """All ballots in the box, invalid ones too; NaN where unknown."""
+    complete: NDArray[np.bool_]
+    """Whether the box's count is over."""
+    reported_at: NDArray[np.float64]
+    """When the box's figures last changed, in seconds since the epoch; NaN where unknown."""

@@ -1,0 +1,1 @@
+"""The FastAPI application: the REST API, the pages and their figures."""

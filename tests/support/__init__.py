@@ -1,0 +1,1 @@
+"""What the tests share: real databases, servers, browsers and commands."""
