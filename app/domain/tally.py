@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal, NotRequired, TypedDict
 
 INVALID = -1
@@ -80,6 +81,21 @@ class Count:
         """One of the parallel lists, in the order of `choices`, with 0 for those not seen."""
         known = dict(zip(self.choices, values, strict=False))
         return {choice: known.get(choice, 0) for choice in choices}
+
+    def longest_runs(self, choices: Iterable[str]) -> dict[str, int]:
+        """The longest run that was seen of each choice, in any block."""
+        if not self.has_counts:
+            return {
+                choice: max(
+                    (run["longest"] for run in self.reported_runs if run["choice"] == choice), default=0
+                )
+                for choice in choices
+            }
+        blocks = zip_longest(self.longest, *(longest for _, longest in self.closed_blocks), fillvalue=0)
+        # A catch-up may have lowered the votes below a run that was tapped before it.
+        return self.by_choice(
+            [min(max(runs), n) for runs, n in zip(blocks, self.votes, strict=True)], choices
+        )
 
     def sequence(self) -> list[int]:
         """The ballots whose order is known, as places in `choices` or INVALID."""
@@ -178,3 +194,21 @@ def recount(events: Iterable[Event]) -> Count:
     for event in events:
         count.apply(event)
     return count
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """One device's record of one contest in one box."""
+
+    id: str
+    box: str
+    contest: str
+    invite: str
+    stored: int
+    count: Count
+    started_at: float
+    """When its first event happened, by the server's clock."""
+    received_at: float
+    """When its latest event arrived."""
+    rehearsal: bool = False
+    excluded: bool = False

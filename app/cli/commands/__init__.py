@@ -1,1 +1,1 @@
-"""A module per command, named as the command is. Each has a function `command`, whose docstring is its help."""
+"""A module per command, under the command's name. Its function `command` runs it and holds its help."""

@@ -1,0 +1,82 @@
+"""An election, its contests and its phases."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.domain.errors import NotFound
+
+Path = tuple[str, ...]
+"""A region, named from the largest level down. The empty path is the whole election."""
+
+Phase = Literal["rehearsal", "live", "closed"]
+
+# Okabe and Ito's colours, then Paul Tol's muted ones: colour-blind readers can tell neighbours apart.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#332288", "#999933", "#882255", "#44aa99", "#aa4499", "#ddcc77"),
+)
+
+
+def lies_in(path: Path, region: Path) -> bool:
+    return path[: len(region)] == region
+
+
+@dataclass(frozen=True)
+class Contest:
+    id: str
+    name: str
+    choices: tuple[str, ...]
+    """Permanent ids, in ballot order. Retired ones stay, since tallies may hold votes for them."""
+    labels: dict[str, str] = field(default_factory=dict)
+    colours: dict[str, str] = field(default_factory=dict)
+    retired: tuple[str, ...] = ()
+    regions: tuple[Path, ...] = ()
+    """Where it is on the ballot; everywhere if empty."""
+    group: str | None = None
+    """Contests of one group, such as the constituencies of a parliament, sum by choice."""
+
+    def label(self, choice: str) -> str:
+        return self.labels.get(choice, choice)
+
+    def colour(self, choice: str) -> str:
+        return self.colours.get(choice) or PALETTE[self.choices.index(choice) % len(PALETTE)]
+
+    def is_held_in(self, path: Path) -> bool:
+        return not self.regions or any(lies_in(path, region) for region in self.regions)
+
+
+@dataclass(frozen=True)
+class Election:
+    id: str
+    name: str
+    levels: tuple[str, ...]
+    contests: dict[str, Contest]
+    time_zone: str = "UTC"
+    phase: Phase = "live"
+    rehearsed_until: float | None = None
+    """When it went from rehearsal to live; None if it was live from the start."""
+    closed_at: float | None = None
+    release_at: float | None = None
+    """From when the public page and the press may read; None keeps them shut."""
+    official_fills: bool = False
+    """Whether official results stand in for boxes that nobody reported."""
+
+    def contest(self, contest_id: str) -> Contest:
+        if contest_id not in self.contests:
+            raise NotFound("unknown_contest", "This election has no contest “{id}”.", id=contest_id)
+        return self.contests[contest_id]
+
+    def is_released(self, now: float) -> bool:
+        return self.release_at is not None and self.release_at <= now
+
+    def is_rehearsal(self, started_at: float, declared: bool | None) -> bool:
+        """Whether evidence begun at that time is practice. `declared` is what the sender's screen showed."""
+        if self.phase == "rehearsal":
+            return True
+        if declared is not None:
+            return declared
+        return self.rehearsed_until is not None and started_at < self.rehearsed_until
+
+    def is_late(self, started_at: float) -> bool:
+        """Evidence begun after the close is kept, but excluded until a coordinator lets it in."""
+        return self.closed_at is not None and started_at > self.closed_at

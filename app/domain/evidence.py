@@ -1,0 +1,99 @@
+"""Which of a box's tallies and sheets stands for it. They are compared, and never added together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
+
+from app.domain.election import Election
+from app.domain.sheet import Sheet
+from app.domain.tally import Count, Tally
+
+Source = Literal["prior", "official", "runs", "live_tally", "finished_tally", "sheet", "accepted_sheet"]
+Piece = TypeVar("Piece", Tally, Sheet)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    source: Source
+    count: Count
+    id: str | None = None
+    """Of the tally or sheet."""
+    received_at: float | None = None
+
+    @property
+    def complete(self) -> bool:
+        """Whether no ballot is left to read."""
+        if self.source == "live_tally":
+            return bool(self.count.size) and self.count.ballots >= (self.count.size or 0)
+        return self.source not in ("prior", "runs")
+
+
+@dataclass(slots=True)
+class Evidence:
+    """All that was reported on one contest in one box, whether it counts or not."""
+
+    tallies: list[Tally] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+
+    def current(self, election: Election) -> "Evidence":
+        """Without what is excluded, rejected, of another phase, or superseded by its sender; oldest first."""
+        tallies = _admitted(self.tallies, election)
+        newest_count = {tally.invite: tally.started_at for tally in tallies if tally.count.has_counts}
+        sheets = [sheet for sheet in _admitted(self.sheets, election) if sheet.status != "rejected"]
+        newest_sheet = {sheet.invite: sheet.id for sheet in sheets if sheet.figures.counts is not None}
+        return Evidence(
+            [tally for tally in tallies if tally.started_at >= newest_count.get(tally.invite, 0)],
+            [
+                sheet
+                for sheet in sheets
+                if sheet.status == "accepted"
+                or sheet.figures.counts is None
+                or newest_sheet[sheet.invite] == sheet.id
+            ],
+        )
+
+
+def _admitted(pieces: Iterable[Piece], election: Election) -> list[Piece]:
+    rehearsing = election.phase == "rehearsal"
+    admitted = [piece for piece in pieces if not piece.excluded and piece.rehearsal == rehearsing]
+    return sorted(admitted, key=lambda piece: (piece.started_at, piece.id))
+
+
+def standing(current: Evidence) -> Standing:
+    """The best of `Evidence.current`: sheets, then finished tallies, live ones, longest runs, the prior."""
+    typed = [sheet for sheet in current.sheets if sheet.figures.counts is not None]
+    if accepted := [sheet for sheet in typed if sheet.status == "accepted"]:
+        sheet = max(accepted, key=lambda sheet: sheet.decided_at or 0)
+        return Standing("accepted_sheet", sheet.figures.as_count(), sheet.id, sheet.received_at)
+    if sound := [sheet for sheet in typed if not sheet.figures.failed_sums()]:
+        return Standing("sheet", sound[-1].figures.as_count(), sound[-1].id, sound[-1].received_at)
+
+    sizes = [tally.count.size for tally in current.tallies if tally.count.size is not None]
+    size = sizes[-1] if sizes else None
+    candidates = [_standing_of(tally, size) for tally in current.tallies]
+    return max(candidates, key=_strength, default=Standing("prior", Count()))
+
+
+def _standing_of(tally: Tally, box_size: int | None) -> Standing:
+    count = tally.count
+    if count.size is None and box_size is not None:
+        count = replace(count, size=box_size)
+    source: Source
+    if count.finished and count.size in (None, count.ballots) and (count.has_counts or count.size == 0):
+        source = "finished_tally"
+    elif count.has_counts:
+        source = "live_tally"
+    elif count.reported_runs:
+        source = "runs"
+    else:
+        return Standing("prior", Count(size=box_size), None, tally.received_at)
+    return Standing(source, count, tally.id, tally.received_at)
+
+
+_TALLY_SOURCES: tuple[Source, ...] = ("prior", "runs", "live_tally", "finished_tally")
+
+
+def _strength(candidate: Standing) -> tuple[int, int]:
+    count = candidate.count
+    seen = count.ballots if count.has_counts else sum(run["ballots"] for run in count.reported_runs)
+    return _TALLY_SOURCES.index(candidate.source), seen

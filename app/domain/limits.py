@@ -1,0 +1,12 @@
+"""The stated limits of an election and its tallies, set well above what real counts bring."""
+
+ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
+MAX_NAME_LENGTH = 200
+MAX_LEVELS = 8
+MAX_CONTESTS = 2_000
+MAX_CHOICES = 100
+MAX_BOXES = 2_000_000
+MAX_BALLOTS = 10_000
+MAX_REGISTERED = 1_000_000
+MAX_BATCH_EVENTS = 1_000
+MAX_TALLY_EVENTS = 50_000

@@ -1,0 +1,66 @@
+"""The signed result sheet that ends a box's count, and the checks of its sums."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from app.domain.tally import Count
+
+SheetStatus = Literal["submitted", "accepted", "rejected"]
+SumCode = Literal["choices_sum", "ballots_sum"]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """As written on the paper, right or wrong. None is a line that was not given."""
+
+    counts: dict[str, int] | None = None
+    """None for a sheet that was sent as a photo alone."""
+    registered: int | None = None
+    voted: int | None = None
+    valid: int | None = None
+    invalid: int | None = None
+
+    def failed_sums(self) -> list[SumCode]:
+        failed: list[SumCode] = []
+        summed = None if self.counts is None else sum(self.counts.values())
+        if None not in (summed, self.valid) and summed != self.valid:
+            failed.append("choices_sum")
+        valid = summed if self.valid is None else self.valid
+        if valid is not None and self.voted is not None:
+            invalid = max(self.voted - valid, 0) if self.invalid is None else self.invalid
+            if valid + invalid != self.voted:
+                failed.append("ballots_sum")
+        return failed
+
+    def warnings(self) -> list[Literal["over_registered"]]:
+        """Officials and guards may vote where they serve, so more voters than registered is lawful."""
+        if self.voted is not None and self.registered is not None and self.voted > self.registered:
+            return ["over_registered"]
+        return []
+
+    def as_count(self) -> Count:
+        counts = self.counts or {}
+        valid = sum(counts.values())
+        invalid = max((self.voted or 0) - valid, 0) if self.invalid is None else self.invalid
+        count = Count(size=valid + invalid)
+        count.apply({"type": "catch_up", "counts": counts, "invalid": invalid})
+        count.apply({"type": "finish"})
+        return count
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One version of a sheet. A correction is another Sheet, and none is ever changed but for its status."""
+
+    id: str
+    box: str
+    contest: str
+    invite: str
+    figures: Figures
+    started_at: float
+    """When it was written, by the server's clock."""
+    received_at: float
+    status: SheetStatus = "submitted"
+    decided_at: float | None = None
+    rehearsal: bool = False
+    excluded: bool = False

@@ -1,0 +1,80 @@
+"""Bulk data of an election, such as its boxes, kept as numbered editions that are never changed.
+
+An edition is one compressed row, packed before the transaction starts. So an import of any size is all or
+nothing, keeps its earlier versions, and holds up the taps only for the moment of one insert.
+"""
+
+import time
+import zlib
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import (
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    func,
+    select,
+)
+
+from app.store.changes import announce
+from app.store.database import lock
+from app.store.schema import metadata
+
+editions = Table(
+    "editions",
+    metadata,
+    Column("election", String(64), ForeignKey("elections.id"), primary_key=True),
+    Column("kind", String(100), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("created_at", Double, nullable=False),
+    Column("created_by", String(64)),
+    Column("payload", LargeBinary, nullable=False),
+)
+
+
+class Edition(NamedTuple):
+    number: int
+    created_at: float
+    created_by: str | None
+    content: Any
+
+
+def pack(content: object) -> bytes:
+    return zlib.compress(orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY), 1)
+
+
+def latest_number(connection: Connection, election: str, kind: str) -> int:
+    query = select(func.max(editions.c.number)).where(
+        editions.c.election == election, editions.c.kind == kind
+    )
+    return connection.scalar(query) or 0
+
+
+def add(
+    connection: Connection, election: str, kind: str, after: int | None, author: str | None, payload: bytes
+) -> bool:
+    """Adds the next edition. If `after` is given and is no longer the latest, adds nothing and says so."""
+    lock(connection, f"edition {election} {kind}")
+    latest = latest_number(connection, election, kind)
+    if after not in (None, latest):
+        return False
+    row = {"number": latest + 1, "created_at": time.time(), "created_by": author, "payload": payload}
+    connection.execute(editions.insert().values(election=election, kind=kind, **row))
+    announce(connection, ("edition", election, kind))
+    return True
+
+
+def after(connection: Connection, election: str, kind: str, number: int) -> list[Edition]:
+    query = select(editions).where(
+        editions.c.election == election, editions.c.kind == kind, editions.c.number > number
+    )
+    return [
+        Edition(row.number, row.created_at, row.created_by, orjson.loads(zlib.decompress(row.payload)))
+        for row in connection.execute(query.order_by(editions.c.number))
+    ]

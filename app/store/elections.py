@@ -1,0 +1,41 @@
+"""Elections, each with its contests, as one document."""
+
+from pydantic import TypeAdapter
+from sqlalchemy import JSON, Column, Connection, Double, String, Table, select
+
+from app.domain.election import Election
+from app.store.changes import announce
+from app.store.schema import metadata
+
+elections = Table(
+    "elections",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("document", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+_DOCUMENT = TypeAdapter(Election)
+
+
+def find(connection: Connection, election_id: str, *, locked: bool = False) -> Election | None:
+    query = select(elections.c.document).where(elections.c.id == election_id)
+    document = connection.scalar(query.with_for_update(key_share=True) if locked else query)
+    return None if document is None else _DOCUMENT.validate_python(document)
+
+
+def newest_first(connection: Connection) -> list[Election]:
+    query = select(elections.c.document).order_by(elections.c.created_at.desc())
+    return [_DOCUMENT.validate_python(document) for document in connection.scalars(query)]
+
+
+def add(connection: Connection, election: Election, now: float) -> None:
+    document = _DOCUMENT.dump_python(election, mode="json")
+    connection.execute(elections.insert().values(id=election.id, document=document, created_at=now))
+    announce(connection, ("election", election.id))
+
+
+def save(connection: Connection, election: Election) -> None:
+    document = _DOCUMENT.dump_python(election, mode="json")
+    connection.execute(elections.update().where(elections.c.id == election.id).values(document=document))
+    announce(connection, ("election", election.id))
