@@ -1,0 +1,135 @@
+"""Regions by their names, however those are spelt.
+
+Names are compared in ever looser ways, and the strictest way that finds anything wins. So ÇAMLI finds Camli,
+unless there is a Çamlı as well.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count
+
+import numpy as np
+
+from app.domain.text import fold
+
+Path = tuple[str, ...]
+
+_KIND_OF_PLACE = re.compile(r" (?:mah|mh|mahalle|mahallesi|koy|koyu|ilcesi|ili|beldesi|bld)\b")
+
+
+def _turkish_lower(name: str) -> str:
+    return name.replace("İ", "i").replace("I", "ı").casefold().replace("i\u0307", "i")
+
+
+def caseless(name: str) -> str:
+    """Keeps the accents. Changing case outside Turkey adds and drops the dot of the i, so that goes."""
+    return _turkish_lower(name).replace("ı", "i")
+
+
+def bare(name: str) -> str:
+    """Without punctuation, or the word for the kind of place."""
+    return _KIND_OF_PLACE.sub("", " ".join(re.findall(r"\w+", fold(name)))) or name
+
+
+def _joined(name: str) -> str:
+    return bare(name).replace(" ", "")
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _turkish_lower, caseless, fold, _joined)
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether one name is the other, or the other with more words."""
+    shorter, longer = sorted((bare(one), bare(other)), key=len)
+    return f" {shorter} " in f" {longer} " or _joined(one) == _joined(other)
+
+
+class Places:
+    """The tree of regions that some paths make."""
+
+    def __init__(self, paths: Sequence[Path], depth: int) -> None:
+        distinct: defaultdict[Path, int] = defaultdict(count().__next__)
+        leaf = np.fromiter(map(distinct.__getitem__, paths), np.int64, len(paths))
+        self.by_depth: list[dict[Path, int]] = []
+        """For each depth from 1, its regions' numbers, in order of first appearance."""
+        self.regions = np.zeros((len(paths), depth), dtype=np.int64)
+        """For each of the paths, its region's number at each depth."""
+        for level in range(depth):
+            numbers: defaultdict[Path, int] = defaultdict(count().__next__)
+            self.regions[:, level] = np.array([numbers[path[: level + 1]] for path in distinct], np.int64)[
+                leaf
+            ]
+            self.by_depth.append(dict(numbers))
+        self._children: dict[Path, list[Path]] = {}
+        self._spelt: dict[tuple[Path, int], dict[str, list[Path]]] = {}
+        self._found: dict[Path, list[Path]] = {(): [()]}
+
+    def find(self, path: Path) -> list[Path]:
+        """The regions that a path can mean: none, one, or several that it does not tell apart."""
+        if path and path in self.by_depth[len(path) - 1]:
+            return [path]
+        if path not in self._found:
+            parents = self.find(path[:-1])
+            self._found[path] = [child for parent in parents for child in self._child(parent, path[-1])]
+        return self._found[path]
+
+    def _child(self, parent: Path, name: str) -> list[Path]:
+        if not self._children:
+            for regions in self.by_depth:
+                for path in regions:
+                    self._children.setdefault(path[:-1], []).append(path)
+        for way, spell in enumerate(_SPELLINGS):
+            if (parent, way) not in self._spelt:
+                spelt = self._spelt[parent, way] = {}
+                for child in self._children.get(parent, ()):
+                    spelt.setdefault(spell(child[-1]), []).append(child)
+            if found := self._spelt[parent, way].get(spell(name)):
+                return found
+        return []
+
+
+def unify(paths: list[Path], numbers: Sequence[str]) -> list[Path]:
+    """Gives each place in a list of boxes one spelling: its first.
+
+    Names that differ in case are one place. Names that differ in accents are two, as they often really are.
+    Names that differ in the dot of an i are one, unless both have a box of the same number.
+    """
+    for level in range(len(paths[0]) if paths else 0):
+        regions = dict.fromkeys(path[: level + 1] for path in dict.fromkeys(paths))
+        keys = {name: caseless(name) for name in {region[-1] for region in regions}}
+        if len(set(keys.values())) == len(keys):
+            continue
+        spellings = defaultdict(list)
+        for region in regions:
+            spellings[region[:-1], keys[region[-1]]].append(region)
+        groups = [group for group in spellings.values() if len(group) > 1]
+        if groups:
+            renamed = _first_spellings(groups, paths, numbers, level + 1)
+            new = {
+                path: renamed.get(path[: level + 1], path[: level + 1]) + path[level + 1 :]
+                for path in set(paths)
+            }
+            paths = [new[path] for path in paths]
+    return paths
+
+
+def _first_spellings(
+    groups: list[list[Path]], paths: list[Path], numbers: Sequence[str], depth: int
+) -> dict[Path, Path]:
+    boxes: dict[Path, set[tuple[Path, str]]] = {region: set() for group in groups for region in group}
+    for path, number in zip(paths, numbers, strict=True):
+        if path[:depth] in boxes:
+            boxes[path[:depth]].add((path[depth:], number))
+    renamed = {}
+    for group in groups:
+        for region in group:
+            name = region[-1]
+            renamed[region] = next(
+                renamed.get(first, first)
+                for first in group
+                if _turkish_lower(first[-1]) == _turkish_lower(name)
+                or first[-1].lower() == name.lower()
+                or boxes[first].isdisjoint(boxes[region])
+            )
+    return renamed

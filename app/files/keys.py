@@ -1,0 +1,132 @@
+"""The columns of a table that say which box or area a row is about."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.errors import BadInput
+from app.domain.matching import AMBIGUOUS, Matches, RowKeys
+from app.domain.places import Path, unify
+from app.domain.text import mark
+from app.files import cells
+from app.files.layout import LEVEL, Layout
+from app.files.table import Column, Table
+
+
+def read_paths(layout: Layout, *, whole: bool) -> list[Path]:
+    """Unless paths must be `whole`, each stops at its first empty cell."""
+    table = layout.table
+    columns = [layout[LEVEL + level] for level in layout.levels]
+    if not columns:
+        return [()] * len(table)
+    blanks = np.array([column.blank() for column in columns])
+    for level, column in enumerate(columns):
+        require(table, column, True if whole else ~blanks[level:].all(axis=0))
+    # Rows of one place share one tuple, which saves memory and makes comparing them quick.
+    code = np.zeros(len(table), dtype=np.intp)
+    for column in columns:
+        _, first, code = np.unique(
+            code * len(column.values) + column.codes, return_index=True, return_inverse=True
+        )
+    names = [map(cells.names(table, column).__getitem__, column.codes[first].tolist()) for column in columns]
+    distinct = list(zip(*names, strict=True))
+    if blanks.any():
+        distinct = [tuple(filter(None, path)) for path in distinct]
+    return list(map(distinct.__getitem__, code.tolist()))
+
+
+def require(table: Table, column: Column, where: NDArray[np.bool_] | bool = True) -> None:
+    if (missing := column.blank() & where).any():
+        raise empty_cell(table, column, int(missing.argmax()))
+
+
+def empty_cell(table: Table, column: Column, at: int) -> BadInput:
+    return BadInput(
+        "empty_cell",
+        "{file}, row {row}: the column “{column}” is empty. Fill it in, or delete the row.",
+        **table.place(column, at),
+    )
+
+
+def read_labels(layout: Layout, role: str) -> list[str] | None:
+    column = layout.column(role)
+    return None if column is None else cells.labels(layout.table, column)
+
+
+def read_keys(
+    layout: Layout, levels: Sequence[str] | None, *, whole: bool = False, numbered: bool = False
+) -> RowKeys:
+    """Refuses two rows for one box or area. Rows that must be `numbered` cannot be about an area."""
+    paths, numbers, ids = (
+        read_paths(layout, whole=whole),
+        read_labels(layout, "box"),
+        read_labels(layout, "id"),
+    )
+    if numbered and numbers and "" in numbers and (whole or not ids):
+        raise empty_cell(layout.table, layout["box"], numbers.index(""))
+    if len(set(map(len, set(paths)))) == 1:
+        paths = unify(paths, numbers or [""] * len(paths))
+    present = tuple(map(list(levels or layout.levels).index, layout.levels))
+    keys = RowKeys(present, paths, numbers, ids)
+    if ids:
+        refuse_repeats(layout.table, keys, [name or at for at, name in enumerate(ids)])
+    if whole or not ids or not all(ids):
+        refuse_repeats(layout.table, keys, list(zip(paths, numbers, strict=True)) if numbers else paths)
+    return keys
+
+
+def refuse_repeats(table: Table, keys: RowKeys, identities: Sequence[Hashable]) -> None:
+    if len(set(identities)) == len(identities):
+        return
+    first: dict[Hashable, int] = {}
+    for at, identity in enumerate(identities):
+        if first.setdefault(identity, at) != at:
+            raise BadInput(
+                "repeated_box",
+                "{file}, row {row}: {name} is repeated from row {first}. Keep one row, or add the column "
+                "that tells them apart.",
+                file=table.name,
+                row=int(table.rows[at]),
+                first=int(table.rows[first[identity]]),
+                name=identity if isinstance(identity, str) else keys.name(at),
+            )
+
+
+def note_matches(table: Table, keys: RowKeys, matches: Matches, counted: NDArray[np.bool_]) -> None:
+    """Notes the rows that matched nothing, or only loosely, among those that are `counted`."""
+    ambiguous = matches.box == AMBIGUOUS
+    note_unmatched(table, keys, (matches.box < 0) & ~ambiguous & counted)
+    for which, template in (
+        (
+            ambiguous,
+            mark("Left out, as they fit several boxes, or one with another row: row {rows}, such as {name}."),
+        ),
+        (
+            matches.by_shorter_key,
+            mark("Matched by box number, although a place is named otherwise: row {rows}, such as {name}."),
+        ),
+    ):
+        if (which := which & counted).any():
+            table.note(template, rows=table.list_rows(which), name=keys.name(int(which.argmax())))
+
+
+def note_unmatched(table: Table, keys: RowKeys, which: NDArray[np.bool_]) -> None:
+    if which.any():
+        table.note(
+            mark("Not found among the boxes and regions: row {rows}, such as {name}."),
+            rows=table.list_rows(which),
+            name=keys.name(int(which.argmax())),
+        )
+
+
+def nothing_matched(table: Table, keys: RowKeys, example: str) -> BadInput:
+    return BadInput(
+        "nothing_matched",
+        "No row of {file} matches exactly one box or region. Row {row} is {name}, while the boxes are named "
+        "like {example}. Check the file, and which columns hold the regions.",
+        file=table.name,
+        row=int(table.rows[0]),
+        name=keys.name(0),
+        example=example,
+    )

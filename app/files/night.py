@@ -1,0 +1,107 @@
+"""The boxes, previous and counts files of the command line, as one `Night`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.errors import BadInput
+from app.domain.matching import BoxIndex
+from app.files.boxes import BOXES, BoxRows, box_rows
+from app.files.layout import Expect, read_layout
+from app.files.results import (
+    PREVIOUS,
+    RESULTS,
+    match_previous,
+    match_results,
+    previous_rows,
+    result_rows,
+)
+from app.files.source import Source
+from app.stats.night import Night
+
+
+@dataclass(frozen=True)
+class NightFiles:
+    night: Night
+    """Its rows are in the order of the boxes file."""
+    boxes: BoxRows
+    """`levels`, and each box's path and number."""
+    region_paths: list[list[tuple[str, ...]]]
+    """`region_paths[level][number]` is the path that a number in `night.regions[:, level]` stands for."""
+    choices: list[str]
+    previous_choices: list[str]
+    order: NDArray[np.int64]
+    """The boxes that have figures in the counts file, in the order of its rows."""
+    report: list[str]
+    """What was read from each file and what was left out, to show to the user."""
+
+
+def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightFiles:
+    layout = read_layout(boxes, BOXES, Expect())
+    listed = box_rows(layout, Expect())
+    report = layout.describe()
+    index = BoxIndex(len(listed.levels), listed.paths, listed.numbers, listed.ids)
+    expect = Expect(listed.levels)
+
+    before, previous_choices = None, []
+    if previous is not None:
+        layout = read_layout(previous, PREVIOUS, expect)
+        rows = previous_rows(layout, expect)
+        before, previous_choices = match_previous(layout, rows, index)[0], rows.choices
+        report += layout.describe()
+
+    layout = read_layout(counts, RESULTS, expect)
+    rows = result_rows(layout, expect)
+    box = match_results(layout, rows, index).box
+    report += layout.describe()
+
+    def by_box(
+        figures: NDArray[np.generic], given: NDArray[np.bool_], otherwise: float
+    ) -> NDArray[np.float64]:
+        spread = np.full((len(listed.paths), *figures.shape[1:]), otherwise, dtype=float)
+        spread[box[given & (box >= 0)]] = figures[given & (box >= 0)]
+        return spread
+
+    valid = rows.votes.sum(axis=1)
+    invalid = np.where(np.isnan(rows.invalid), np.fmax(rows.voted - valid, 0), rows.invalid)
+    invalid[np.isnan(rows.invalid) & ~np.isnan(rows.ballots)] = 0
+    seen = valid + invalid
+    under_way = rows.ballots > seen
+    sized = rows.reported | under_way
+    night = Night(
+        regions=index.places.regions,
+        registered=np.where(
+            np.isnan(listed.registered), by_box(rows.registered, sized, np.nan), listed.registered
+        ),
+        previous=before,
+        counts=by_box(rows.votes, rows.reported, 0).astype(np.int64),
+        invalid=by_box(invalid, rows.reported, 0).astype(np.int64),
+        size=by_box(np.where(under_way, rows.ballots, seen), sized, np.nan),
+        complete=by_box(~under_way, rows.reported, 0).astype(bool),
+        reported_at=by_box(rows.reported_at, rows.reported, np.nan),
+    )
+    paths = [list(regions) for regions in index.places.by_depth]
+    return NightFiles(
+        night, listed, paths, rows.choices, previous_choices, box[rows.reported & (box >= 0)], report
+    )
+
+
+def night_folder(folder: Path) -> tuple[Path, Path | None, Path]:
+    """The boxes, previous and results files of a folder that holds one night."""
+
+    def named(*stems: str) -> Path | None:
+        names = [stem + ending for stem in stems for ending in (".csv.gz", ".csv", ".xlsx")]
+        return next((files[name] for name in names if name in files), None)
+
+    files = {path.name.lower(): path for path in folder.iterdir()}
+    boxes, results = named("boxes"), named("results", "counts")
+    if boxes is None or results is None:
+        raise BadInput(
+            "not_a_night",
+            "{folder} must hold the files boxes and results, and may hold previous, each as .csv, .csv.gz or "
+            ".xlsx.",
+            folder=str(folder),
+        )
+    return boxes, named("previous"), results

@@ -1,0 +1,51 @@
+"""Named columns of numbers from any table."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.errors import BadInput
+from app.domain.text import fold
+from app.files import cells
+from app.files.keys import empty_cell
+from app.files.layout import Expect, Kind, Layout, check, read_layout
+from app.files.source import Source
+
+_YES_OR_NO = dict.fromkeys(("true", "yes", "evet", "dogru"), 1) | dict.fromkeys(
+    ("false", "no", "hayir", "yanlis"), 0
+)
+
+
+def read_numbers(
+    source: Source, names: Sequence[str], *, binary: Collection[str] = ()
+) -> tuple[list[NDArray[np.float64]], Layout]:
+    """The columns, in the order asked for, with no cell empty. Those that are `binary` hold only 0 and 1."""
+    kind = Kind(tuple(names), required=tuple(names))
+    layout = read_layout(source, kind, Expect(levels=()))
+    check(layout, kind)
+    table = layout.table
+    if not len(table):
+        raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=table.name)
+    columns = []
+    for name in names:
+        column = layout[name]
+        if name in binary:
+            figures = np.array(cells.parse(table, column, _zero_or_one, _not_binary), dtype=float)[
+                column.codes
+            ]
+        else:
+            figures = cells.decimals(table, column)
+        if (empty := np.isnan(figures)).any():
+            raise empty_cell(table, column, int(empty.argmax()))
+        columns.append(figures)
+    return columns, layout
+
+
+def _zero_or_one(text: str) -> int | None:
+    number = _YES_OR_NO.get(fold(text), cells.whole_number(text))
+    return number if number in (0, 1) else None
+
+
+def _not_binary(**place: object) -> BadInput:
+    return BadInput("not_binary", "{file}, row {row}, column “{column}”: “{value}” must be 0 or 1.", **place)

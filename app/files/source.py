@@ -1,0 +1,67 @@
+"""A file's bytes, unpacked and within the limits that every reader shares."""
+
+import gzip
+import io
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from app.domain.errors import BadInput, TooLarge
+
+MAX_BYTES = 256 * 2**20
+"""After decompression. Turkey's largest table is 17 MB."""
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1254"]
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is held in memory. Like a `Path`, it has a name and bytes."""
+
+    name: str
+    content: bytes
+
+
+Source = Path | Upload
+
+
+def too_large(name: str) -> TooLarge:
+    return TooLarge(
+        "file_too_large",
+        "{file} holds more than {limit} MB once unpacked. Split it, or leave out some columns.",
+        file=name,
+        limit=MAX_BYTES // 2**20,
+    )
+
+
+def unpack(source: Source) -> bytes:
+    if isinstance(source, Upload):
+        content = source.content
+    else:
+        with source.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    if content.startswith(b"\x1f\x8b") and len(content) <= MAX_BYTES:
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            raise BadInput(
+                "damaged_file", "{file} is damaged or cut short. Save or download it again.", file=source.name
+            ) from None
+    if len(content) > MAX_BYTES:
+        raise too_large(source.name)
+    return content
+
+
+def decode(content: bytes, name: str) -> str:
+    # The library's scores are made for prose, and rank a short table wrongly: the order here decides.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    if text is None:
+        raise BadInput(
+            "not_text",
+            "{file} is not text in UTF-8, UTF-16 or Windows-1254. Save it again with the encoding UTF-8.",
+            file=name,
+        )
+    return str(text)

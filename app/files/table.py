@@ -1,0 +1,268 @@
+"""The one table reader: CSV, gzipped CSV or xlsx, to columns of tidy text under their headers."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, count, islice
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.errors import BadInput, TooLarge
+from app.domain.text import mark
+from app.files import workbook
+from app.files.headers import KNOWN, header_key
+from app.files.source import Source, decode, unpack
+
+MAX_ROWS = 2_500_000
+MAX_COLUMNS = 500
+HEADER_WITHIN = 60
+"""The header is looked for in this many rows."""
+
+# Rows are taken in runs short enough never to wake the garbage collector, which would double the time.
+_RUN = 500
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something the reader did that its user should know of, kept translatable like a refusal."""
+
+    template: str
+    values: dict[str, object]
+
+    def __str__(self) -> str:
+        return self.template.format(**self.values)
+
+
+@dataclass
+class Column:
+    """Each distinct text is held, and later parsed, once: `values[codes[row]]` is a cell."""
+
+    header: str
+    values: list[str]
+    codes: NDArray[np.intp]
+
+    def cell(self, at: int) -> str:
+        return self.values[self.codes[at]]
+
+    def spread(self, per_value: Sequence[T]) -> list[T]:
+        return list(map(per_value.__getitem__, self.codes.tolist()))
+
+    def texts(self) -> list[str]:
+        return self.spread(self.values)
+
+    def where(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
+        return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def blank(self) -> NDArray[np.bool_]:
+        return self.codes == (self.values.index("") if "" in self.values else -1)
+
+    def only(self, keep: NDArray[np.bool_]) -> "Column":
+        codes = self.codes[keep]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        values = [value for value, kept in zip(self.values, used.tolist(), strict=True) if kept]
+        return Column(self.header, values, (np.cumsum(used) - 1)[codes])
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[Column]
+    rows: NDArray[np.intp]
+    """Each row's number, as a spreadsheet shows it."""
+    separator: str = ""
+    notes: list[Note] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def note(self, template: str, **values: object) -> None:
+        self.notes.append(Note(template, values))
+
+    def list_rows(self, which: NDArray[np.bool_]) -> str:
+        numbers = self.rows[which]
+        return ", ".join(map(str, numbers[:5])) + (f" … ({len(numbers)})" if len(numbers) > 5 else "")
+
+    def drop(self, which: NDArray[np.bool_], why: str | None = None) -> None:
+        """Leaves rows out. `why` is the template of a note, with `{rows}` in it."""
+        if which.any():
+            if why:
+                self.note(why, rows=self.list_rows(which))
+            self.columns = [column.only(~which) for column in self.columns]
+            self.rows = self.rows[~which]
+
+    def place(self, column: Column, at: int) -> dict[str, object]:
+        """The values by which a refusal points at a cell."""
+        text = column.cell(at)
+        value = text if len(text) <= 60 else text[:60] + "…"
+        return {"file": self.name, "row": int(self.rows[at]), "column": column.header, "value": value}
+
+
+def tidy(text: str) -> str:
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def read_table(source: Source, expected: Collection[str] = ()) -> Table:
+    """Reads a table. The header is the row with the most headers that are known, or are `expected`."""
+    known = KNOWN.keys() | set(map(header_key, expected))
+    content = unpack(source)
+    if workbook.is_workbook(content):
+        return _read_workbook(content, source.name, known)
+    text = decode(content, source.name)
+    del content
+    separator = max(",;\t|", key=lambda candidate: _fit(text[:100_000], candidate, known))
+    # A quote that is never closed would swallow the rest of the file unseen, were the reader not strict.
+    reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return _assemble(source.name, reader, known, separator)
+    except csv.Error:
+        raise BadInput(
+            "broken_quotes",
+            "{file} cannot be read at line {row}: a quotation mark there or above is not closed, or this is "
+            "not a table. Save it again as CSV or xlsx.",
+            file=source.name,
+            row=reader.line_num,
+        ) from None
+
+
+def _lines(text: str, separator: str) -> Iterator[str]:
+    if '" ' in text:
+        text = re.sub(rf'(?<=[^"])" +(?=[{separator}\r\n]|$)', '"', text)
+    return io.StringIO(text, newline="")
+
+
+def _fit(start: str, separator: str, known: Collection[str]) -> tuple[int, int, int]:
+    """How much the start of a file looks like a table when it is split at this separator."""
+    lines = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = [row for row in islice(lines, HEADER_WITHIN) if len(row) > 1]
+    if not rows:
+        return 0, 0, 0
+    width, agreeing = Counter(map(len, rows)).most_common(1)[0]
+    return max(_known_in(row, known) for row in rows), agreeing, width
+
+
+def _known_in(row: list[str], known: Collection[str]) -> int:
+    return len({key for key in map(header_key, row[:MAX_COLUMNS]) if key in known})
+
+
+def _read_workbook(content: bytes, name: str, known: Collection[str]) -> Table:
+    """Reads the first of the sheets with the most known headers, which passes over a cover sheet."""
+    best, titles = None, []
+    for title, rows in workbook.sheets(content, name):
+        top = list(islice(rows, HEADER_WITHIN))
+        fit = max((_known_in(row, known) for row in top), default=0)
+        titles.append(title)
+        if best is None or fit > best[0]:
+            best = fit, title, chain(top, rows)
+    table = _assemble(name, best[2] if best else iter(()), known, "")
+    if best and len(titles) > 1:
+        table.note(
+            mark("Only the sheet “{sheet}” was read, of {sheets}."), sheet=best[1], sheets=", ".join(titles)
+        )
+    return table
+
+
+def _assemble(name: str, rows: Iterator[list[str]], known: Collection[str], separator: str) -> Table:
+    top = list(islice(rows, HEADER_WITHIN))
+    filled = [sum(1 for cell in row if tidy(cell)) for row in top]
+    if not any(filled):
+        raise BadInput("empty_file", "{file} is empty.", file=name)
+    fits = [
+        _known_in(row, known) if cells * 3 > max(filled) else 0
+        for row, cells in zip(top, filled, strict=True)
+    ]
+    at = fits.index(max(fits)) if any(fits) else next(i for i, n in enumerate(filled) if n * 2 > max(filled))
+    headers, first = _headers(top, at, known)
+    if len(headers) > MAX_COLUMNS:
+        raise TooLarge(
+            "too_many_columns", "{file} has more than {limit} columns.", file=name, limit=MAX_COLUMNS
+        )
+    columns = _columns(name, headers, chain(top[first:], rows), first + 1)
+    table = Table(name, columns, np.arange(len(columns[0].codes)) + first + 1, separator)
+    if any(filled[:at]):
+        table.note(mark("The header is in row {row}. The rows above it were left out."), row=at + 1)
+    _drop_furniture(table)
+    return table
+
+
+def _headers(top: list[list[str]], at: int, known: Collection[str]) -> tuple[list[str], int]:
+    """The headers, and where the data starts. Choices may be named in a second row, under a group's name."""
+    headers = list(map(tidy, top[at]))
+    below = list(map(tidy, top[at + 1])) if at + 1 < len(top) else []
+    pairs = list(zip(headers, below, strict=False))
+    if (
+        any(lower and not upper for upper, lower in pairs)
+        and all(lower in ("", upper) for upper, lower in pairs if header_key(upper) in known)
+        and not any(lower[:1].isdigit() for lower in below)
+    ):
+        return [lower or upper for upper, lower in pairs] + headers[len(pairs) :], at + 2
+    return headers, at + 1
+
+
+def _columns(name: str, headers: list[str], rows: Iterator[list[str]], first_row: int) -> list[Column]:
+    width = len(headers)
+    seen: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in headers]
+    codes: list[list[int]] = [[] for _ in headers]
+    while run := list(islice(rows, _RUN)):
+        done = len(codes[0])
+        if done + len(run) > MAX_ROWS:
+            raise TooLarge(
+                "too_many_rows", "{file} has more than {limit} rows. Split it.", file=name, limit=MAX_ROWS
+            )
+        if done * width > workbook.MAX_CELLS:
+            raise workbook.too_many_cells(name)
+        if set(map(len, run)) != {width}:
+            run = [_fitted(name, row, width, first_row + done + at) for at, row in enumerate(run)]
+        for cells, known, column in zip(zip(*run, strict=True), seen, codes, strict=True):
+            column.extend(map(known.__getitem__, cells))
+    columns = []
+    for header, known, column in zip(headers, seen, codes, strict=True):
+        values: defaultdict[str, int] = defaultdict(count().__next__)
+        merged = np.array([values[tidy(text)] for text in known], dtype=np.intp)
+        columns.append(Column(header, list(values), merged[np.array(column, dtype=np.intp)]))
+        column.clear()
+    return columns
+
+
+def _fitted(name: str, row: list[str], width: int, number: int) -> list[str]:
+    if any(map(tidy, row[width:])):
+        raise BadInput(
+            "too_many_cells_in_row",
+            "{file}, row {row}: there are {cells} cells under {headers} headers. If a name or a number holds "
+            "the separator, put it in quotation marks.",
+            file=name,
+            row=number,
+            cells=len(row),
+            headers=width,
+        )
+    return row[:width] + [""] * (width - len(row))
+
+
+def _drop_furniture(table: Table) -> None:
+    """Drops what is not data: empty rows and columns, the header again on each page, and footnotes."""
+    table.columns = [column for column in table.columns if column.header or any(column.values)]
+    table.drop(np.all([column.blank() for column in table.columns], axis=0))
+    if all(column.header in column.values for column in table.columns):
+        again = np.all([column.where(column.header.__eq__) for column in table.columns], axis=0)
+        table.drop(again, mark("Left out, as the header again: row {rows}."))
+    if len(table.columns) > 1 and len(table):
+        alone = np.all([column.blank() for column in table.columns[1:]], axis=0)
+        if alone[-1] and not alone.all():
+            prose = alone & table.columns[0].where(
+                lambda text: text.count(" ") > 3 or re.search("[:*`]", text)
+            )
+            table.drop(
+                np.logical_and.accumulate(prose[::-1])[::-1], mark("Left out, as a footnote: row {rows}.")
+            )
+    for at, column in enumerate(table.columns):
+        column.header = column.header or f"({at + 1})"
