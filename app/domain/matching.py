@@ -7,7 +7,7 @@ shortest key that is unique. A row that could be two boxes matches neither, and 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,11 +59,13 @@ class BoxIndex:
         self._numbered: dict[Path, dict[str, list[int]]] = {}
         self._members: dict[int, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
 
-    def match(self, rows: RowKeys) -> Matches:
+    def match(self, rows: RowKeys, *, shared: bool = False) -> Matches:
+        """With `shared`, several rows may have one box, as volunteers do."""
         if len(rows.levels) < self.depth:
-            return self._only(rows.levels).match(rows)
+            return self._only(rows.levels).match(rows, shared=shared)
         box = np.full(len(rows.paths), UNMATCHED, dtype=np.int64)
         shorter = np.zeros(len(box), dtype=bool)
+        claim = partial(_claim, box, shared)
         if rows.numbers is not None:
             exact = self._exact
             box[:] = [exact.get(key, UNMATCHED) for key in zip(rows.paths, rows.numbers, strict=True)]
@@ -72,14 +74,12 @@ class BoxIndex:
             # A file's ids may be another system's, so the path and number go first where they find a box.
             left = np.flatnonzero(box < 0).tolist()
             named = {at: by_id.get(rows.ids[at], UNMATCHED) for at in left}
-            _claim(
-                box, {at: its for at, its in named.items() if its >= 0 and self._same_number(its, rows, at)}
-            )
+            claim({at: its for at, its in named.items() if its >= 0 and self._same_number(its, rows, at)})
         if (numbers := rows.numbers) is not None:
             left = [at for at in np.flatnonzero(box == UNMATCHED).tolist() if numbers[at]]
-            _claim(box, {at: self._by_spelling(rows.paths[at], numbers[at]) for at in left})
+            claim({at: self._by_spelling(rows.paths[at], numbers[at]) for at in left})
             left = [at for at in left if box[at] == UNMATCHED]
-            _claim(box, {at: self._by_shorter_key(rows.paths[at], numbers[at]) for at in left})
+            claim({at: self._by_shorter_key(rows.paths[at], numbers[at]) for at in left})
             shorter[left] = box[left] >= 0
         return Matches(box, shorter)
 
@@ -160,12 +160,12 @@ class BoxIndex:
         return UNMATCHED
 
 
-def _claim(box: NDArray[np.int64], wanted: dict[int, int]) -> None:
+def _claim(box: NDArray[np.int64], shared: bool, wanted: dict[int, int]) -> None:
     """Gives rows the boxes they want, unless a stricter match, or another of these rows, has the box."""
     if not wanted:
         return
     rows, boxes = np.array(list(wanted)), np.array(list(wanted.values()))
     found = boxes >= 0
     claims = np.bincount(np.r_[box[box >= 0], boxes[found]])
-    boxes[found] = np.where(claims[boxes[found]] == 1, boxes[found], AMBIGUOUS)
+    boxes[found] = np.where(shared | (claims[boxes[found]] == 1), boxes[found], AMBIGUOUS)
     box[rows] = boxes
