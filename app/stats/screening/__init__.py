@@ -194,7 +194,7 @@ def _pair(
     shift = _ratio(gap, usual, shifts, tail=8, slack=0.2) * (valid > 0)
     # Swapping two columns that are nearly equal changes nothing worth a visit.
     swap = _ratio(gap, usual, [-2 * usual.mean], tail=8, slack=0) * (
-        2 * np.abs(gap) >= np.maximum(0.05, least)
+        2 * np.abs(gap) >= np.maximum(0.08, least)
     )
     unswapped = counts[rows, loser].astype(float)
     return [

@@ -67,7 +67,7 @@ class Regions:
             products = (np.bincount(parent, total) ** 2 - np.bincount(parent, total**2)) / joint
             pairs = (joint - np.bincount(parent, weight**2) / joint).sum()
             alike.append(products.sum() / pairs if pairs > 1e-9 * joint.sum() else alike[-1])
-        return np.maximum(np.diff(alike), 0.02 / precision.mean())
+        return np.maximum(np.diff(alike), 0.005 / precision.mean())
 
 
 def standardised(clues: list[Floats]) -> Floats:
