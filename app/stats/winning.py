@@ -1,0 +1,73 @@
+"""Each choice's chance of strictly the most votes in a box, where there are more than two choices.
+
+The votes to come are Dirichlet-multinomial, which is the same as independent counts tied to one total. With
+many ballots left the tie hardly changes who leads, so the chance is one integral over independent
+Gamma-shaped counts. With few left it does, and the rest of the count is dealt out many times from a fixed
+seed.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import gammainc
+
+from app.stats.combinatorics import WHOLE_NUMBERS, Floats
+
+_FEW_LEFT = 24
+_DEALS = 4_000
+_STEPS = 48
+
+
+def win_chances(
+    seen: Sequence[int], means: Sequence[float], variances: Sequence[float], left: int
+) -> list[float]:
+    """`means` and `variances` are those of each choice's votes among the `left` valid ballots to come."""
+    # Untied from the total, each count varies a little more.
+    spreads = [
+        (max(variance, 1e-9) / max(1 - mean / left, 0.02)) ** 0.5
+        for mean, variance in zip(means, variances, strict=True)
+    ]
+    ranges = [
+        (votes + max(mean - 3.5 * spread, 0), votes + min(mean + 4.5 * spread + 1, left))
+        for votes, mean, spread in zip(seen, means, spreads, strict=True)
+    ]
+    bar = max(low for low, _ in ranges)
+    rivals = [choice for choice, (_, high) in enumerate(ranges) if high >= bar]
+    chances = [0.0] * len(seen)
+    if len(rivals) == 1:
+        chances[rivals[0]] = 1.0
+        return chances
+    held, mean, spread = np.array(
+        [(seen[rival], max(means[rival], 1e-9), spreads[rival]) for rival in rivals]
+    ).T
+    if left <= _FEW_LEFT:
+        found = _dealt(held, mean, spread, left)
+    else:
+        found = _integrated(held, mean, spread, bar, max(high for _, high in ranges))
+    for rival, chance in zip(rivals, found.tolist(), strict=True):
+        chances[rival] = chance
+    return chances
+
+
+def _integrated(held: Floats, mean: Floats, spread: Floats, low: float, high: float) -> Floats:
+    width = (high - low) // _STEPS + 1
+    edges = int(low) - 0.5 + width * WHOLE_NUMBERS[: int((high - low) / width) + 3]
+    scale = (spread**2 / mean)[:, None]
+    below = gammainc(mean[:, None] / scale, np.maximum(edges - held[:, None], 0) / scale)
+    below[:, -1] = 1
+    within = below[:, 1:] - below[:, :-1]
+    # A rival in the same step is behind half the time, less the ties.
+    behind = below[:, :-1] + within * (0.5 - 0.5 / width) + 1e-9
+    chances: Floats = (within * behind.prod(axis=0) / behind).sum(axis=1)
+    return chances / max(chances.sum(), 1)
+
+
+def _dealt(held: Floats, mean: Floats, spread: Floats, left: int) -> Floats:
+    excess = float((spread**2).sum() / mean.sum())
+    weight = max((left - excess) / max(excess - 1, 1e-4), 1.0) if left > 1 else 1e4
+    random = np.random.default_rng(0)
+    rates = random.dirichlet(np.append(mean, max(left - mean.sum(), 1e-9)) * weight / left, _DEALS)
+    finals = held + random.multinomial(left, rates)[:, :-1]
+    leads = finals == finals.max(axis=1, keepdims=True)
+    chances: Floats = leads[leads.sum(axis=1) == 1].sum(axis=0) / _DEALS
+    return chances
