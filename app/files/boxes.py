@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
-from app.domain.places import Path
+from app.domain.places import RegionPath
 from app.files import cells
 from app.files.keys import empty_cell, read_keys
 from app.files.layout import LEVEL, Expect, Kind, Layout, check
@@ -20,7 +20,7 @@ class BoxRows:
     """A column that the table lacks is None."""
 
     levels: list[str]
-    paths: list[Path]
+    paths: list[RegionPath]
     numbers: list[str]
     registered: NDArray[np.float64]
     """NaN where unknown, as are the coordinates."""

@@ -78,7 +78,7 @@ def xlsx_blocks(
                     if isinstance(cell, str):
                         _write_text(sheet, at, column, cell)
                     elif cell is not None:
-                        sheet.write_number(at, column, cell + 0)
+                        sheet.write_number(at, column, cell)
         file.seek(0)
         while block := file.read(2**16):
             yield block

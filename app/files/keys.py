@@ -1,28 +1,33 @@
 """The columns of a table that say which box or area a row is about."""
 
 from collections.abc import Hashable, Sequence
+from itertools import dropwhile
+from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
 from app.domain.matching import AMBIGUOUS, Matches, RowKeys
-from app.domain.places import Path, unify
+from app.domain.places import RegionPath, unify
 from app.domain.text import mark
 from app.files import cells
 from app.files.layout import LEVEL, Layout
 from app.files.table import Column, Table
 
 
-def read_paths(layout: Layout, *, whole: bool) -> list[Path]:
-    """Unless paths must be `whole`, each stops at its first empty cell."""
+def read_paths(layout: Layout, *, whole: bool) -> list[RegionPath]:
+    """Unless paths must be `whole`, each ends with its last name."""
     table = layout.table
     columns = [layout[LEVEL + level] for level in layout.levels]
     if not columns:
         return [()] * len(table)
     blanks = np.array([column.blank() for column in columns])
     for level, column in enumerate(columns):
-        require(table, column, True if whole else ~blanks[level:].all(axis=0))
+        needed = whole | ~np.logical_and.reduce(blanks[level:])
+        # A few places, such as those abroad, belong to no larger region. They are left to match nothing.
+        if whole or (blanks[level] & needed).sum() * 20 > len(table):
+            require(table, column, needed)
     # Rows of one place share one tuple, which saves memory and makes comparing them quick.
     code = np.zeros(len(table), dtype=np.intp)
     for column in columns:
@@ -32,7 +37,7 @@ def read_paths(layout: Layout, *, whole: bool) -> list[Path]:
     names = [map(cells.names(table, column).__getitem__, column.codes[first].tolist()) for column in columns]
     distinct = list(zip(*names, strict=True))
     if blanks.any():
-        distinct = [tuple(filter(None, path)) for path in distinct]
+        distinct = [tuple(dropwhile(not_, path[::-1]))[::-1] for path in distinct]
     return list(map(distinct.__getitem__, code.tolist()))
 
 

@@ -85,7 +85,7 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool)
         figures = cells.counts(table, column)
         blank[:, place] = np.isnan(figures)
         votes[:, choice] += np.nan_to_num(figures).astype(np.int64)
-    reported = ~blank.all(axis=1)
+    reported: NDArray[np.bool_] = ~np.logical_and.reduce(blank, axis=1)
     valid = optional_counts(layout, "valid")
     gaps = blank & reported[:, None]
     if gaps.any():
@@ -99,7 +99,8 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool)
                 **table.place(columns[place][0], at),
             )
         table.note(
-            mark("Empty cells were read as no votes: row {rows}."), rows=table.list_rows(gaps.any(axis=1))
+            mark("Empty cells were read as no votes: row {rows}."),
+            rows=table.list_rows(np.logical_or.reduce(gaps, axis=1)),
         )
     if (off := reported & ~np.isnan(valid) & (votes.sum(axis=1) != valid)).any():
         table.note(

@@ -22,35 +22,52 @@ class Upload:
 
     name: str
     content: bytes
+    limit: int = MAX_BYTES
+    """Bytes after decompression. A table may have an eighth as many cells."""
 
 
 Source = Path | Upload
 
 
-def too_large(name: str) -> TooLarge:
+def limit_of(source: Source) -> int:
+    return source.limit if isinstance(source, Upload) else MAX_BYTES
+
+
+def too_large(source: Source) -> TooLarge:
     return TooLarge(
         "file_too_large",
         "{file} holds more than {limit} MB once unpacked. Split it, or leave out some columns.",
-        file=name,
-        limit=MAX_BYTES // 2**20,
+        file=source.name,
+        limit=limit_of(source) // 2**20,
     )
 
 
+def check_cells(source: Source, cells: int) -> None:
+    if cells > limit_of(source) // 8:
+        raise TooLarge(
+            "too_many_cells",
+            "{file} spans more than {limit} cells. Split it, or delete rows and columns that are not needed.",
+            file=source.name,
+            limit=limit_of(source) // 8,
+        )
+
+
 def unpack(source: Source) -> bytes:
+    limit = limit_of(source)
     if isinstance(source, Upload):
         content = source.content
     else:
         with source.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    if content.startswith(b"\x1f\x8b") and len(content) <= MAX_BYTES:
+            content = file.read(limit + 1)
+    if content.startswith(b"\x1f\x8b") and len(content) <= limit:
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
         except (OSError, EOFError, zlib.error):
             raise BadInput(
                 "damaged_file", "{file} is damaged or cut short. Save or download it again.", file=source.name
             ) from None
-    if len(content) > MAX_BYTES:
-        raise too_large(source.name)
+    if len(content) > limit:
+        raise too_large(source)
     return content
 
 

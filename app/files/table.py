@@ -17,7 +17,7 @@ from app.domain.errors import BadInput, TooLarge
 from app.domain.text import mark
 from app.files import workbook
 from app.files.headers import KNOWN, header_key
-from app.files.source import Source, decode, unpack
+from app.files.source import Source, check_cells, decode, unpack
 
 MAX_ROWS = 2_500_000
 MAX_COLUMNS = 500
@@ -51,7 +51,7 @@ class Column:
     codes: NDArray[np.intp]
 
     def cell(self, at: int) -> str:
-        return self.values[self.codes[at]]
+        return self.values[int(self.codes[at])]
 
     def spread(self, per_value: Sequence[T]) -> list[T]:
         return list(map(per_value.__getitem__, self.codes.tolist()))
@@ -63,7 +63,7 @@ class Column:
         return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
 
     def blank(self) -> NDArray[np.bool_]:
-        return self.codes == (self.values.index("") if "" in self.values else -1)
+        return np.equal(self.codes, self.values.index("") if "" in self.values else -1)
 
     def only(self, keep: NDArray[np.bool_]) -> "Column":
         codes = self.codes[keep]
@@ -117,14 +117,14 @@ def read_table(source: Source, expected: Collection[str] = ()) -> Table:
     known = KNOWN.keys() | set(map(header_key, expected))
     content = unpack(source)
     if workbook.is_workbook(content):
-        return _read_workbook(content, source.name, known)
+        return _read_workbook(content, source, known)
     text = decode(content, source.name)
     del content
     separator = max(",;\t|", key=lambda candidate: _fit(text[:100_000], candidate, known))
     # A quote that is never closed would swallow the rest of the file unseen, were the reader not strict.
     reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return _assemble(source.name, reader, known, separator)
+        return _assemble(source, reader, known, separator)
     except csv.Error:
         raise BadInput(
             "broken_quotes",
@@ -155,16 +155,16 @@ def _known_in(row: list[str], known: Collection[str]) -> int:
     return len({key for key in map(header_key, row[:MAX_COLUMNS]) if key in known})
 
 
-def _read_workbook(content: bytes, name: str, known: Collection[str]) -> Table:
+def _read_workbook(content: bytes, source: Source, known: Collection[str]) -> Table:
     """Reads the first of the sheets with the most known headers, which passes over a cover sheet."""
     best, titles = None, []
-    for title, rows in workbook.sheets(content, name):
+    for title, rows in workbook.sheets(content, source):
         top = list(islice(rows, HEADER_WITHIN))
         fit = max((_known_in(row, known) for row in top), default=0)
         titles.append(title)
         if best is None or fit > best[0]:
             best = fit, title, chain(top, rows)
-    table = _assemble(name, best[2] if best else iter(()), known, "")
+    table = _assemble(source, best[2] if best else iter(()), known, "")
     if best and len(titles) > 1:
         table.note(
             mark("Only the sheet “{sheet}” was read, of {sheets}."), sheet=best[1], sheets=", ".join(titles)
@@ -172,8 +172,8 @@ def _read_workbook(content: bytes, name: str, known: Collection[str]) -> Table:
     return table
 
 
-def _assemble(name: str, rows: Iterator[list[str]], known: Collection[str], separator: str) -> Table:
-    top = list(islice(rows, HEADER_WITHIN))
+def _assemble(source: Source, rows: Iterator[list[str]], known: Collection[str], separator: str) -> Table:
+    name, top = source.name, list(islice(rows, HEADER_WITHIN))
     filled = [sum(1 for cell in row if tidy(cell)) for row in top]
     if not any(filled):
         raise BadInput("empty_file", "{file} is empty.", file=name)
@@ -187,7 +187,7 @@ def _assemble(name: str, rows: Iterator[list[str]], known: Collection[str], sepa
         raise TooLarge(
             "too_many_columns", "{file} has more than {limit} columns.", file=name, limit=MAX_COLUMNS
         )
-    columns = _columns(name, headers, chain(top[first:], rows), first + 1)
+    columns = _columns(source, headers, chain(top[first:], rows), first + 1)
     table = Table(name, columns, np.arange(len(columns[0].codes)) + first + 1, separator)
     if any(filled[:at]):
         table.note(mark("The header is in row {row}. The rows above it were left out."), row=at + 1)
@@ -209,8 +209,8 @@ def _headers(top: list[list[str]], at: int, known: Collection[str]) -> tuple[lis
     return headers, at + 1
 
 
-def _columns(name: str, headers: list[str], rows: Iterator[list[str]], first_row: int) -> list[Column]:
-    width = len(headers)
+def _columns(source: Source, headers: list[str], rows: Iterator[list[str]], first_row: int) -> list[Column]:
+    name, width = source.name, len(headers)
     seen: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in headers]
     codes: list[list[int]] = [[] for _ in headers]
     while run := list(islice(rows, _RUN)):
@@ -219,8 +219,7 @@ def _columns(name: str, headers: list[str], rows: Iterator[list[str]], first_row
             raise TooLarge(
                 "too_many_rows", "{file} has more than {limit} rows. Split it.", file=name, limit=MAX_ROWS
             )
-        if done * width > workbook.MAX_CELLS:
-            raise workbook.too_many_cells(name)
+        check_cells(source, (done + len(run)) * width)
         if set(map(len, run)) != {width}:
             run = [_fitted(name, row, width, first_row + done + at) for at, row in enumerate(run)]
         for cells, known, column in zip(zip(*run, strict=True), seen, codes, strict=True):

@@ -4,15 +4,13 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, time
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from app.domain.errors import BadInput, TooLarge
-from app.files.source import MAX_BYTES, too_large
-
-MAX_CELLS = 30_000_000
+from app.domain.errors import BadInput
+from app.files.source import Source, check_cells, limit_of, too_large
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]+)([0-9]+)["'][^>/]*>""")
@@ -22,11 +20,11 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def sheets(content: bytes, name: str) -> Iterator[tuple[str, Iterator[list[str]]]]:
+def sheets(content: bytes, source: Source) -> Iterator[tuple[str, Iterator[list[str]]]]:
     """Each visible sheet's name and rows, counted from the sheet's first row."""
     try:
         if content.startswith(_ZIP):
-            _check_size(content, name)
+            _check_size(content, source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in book.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
@@ -38,16 +36,16 @@ def sheets(content: bytes, name: str) -> Iterator[tuple[str, Iterator[list[str]]
             "unreadable_workbook",
             "{file} cannot be opened as an Excel workbook: it is damaged, has a password or is of another "
             "kind. Save it again as xlsx or CSV.",
-            file=name,
+            file=source.name,
         ) from None
 
 
-def _check_size(content: bytes, name: str) -> None:
+def _check_size(content: bytes, source: Source) -> None:
     """Calamine allots memory for the whole rectangle of a sheet, so one far cell could use it all up."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         archive.getinfo("xl/workbook.xml")
-        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-            raise too_large(name)
+        if sum(part.file_size for part in archive.infolist()) > limit_of(source):
+            raise too_large(source)
         for part in archive.infolist():
             width = height = 0
             with archive.open(part) as file:
@@ -58,17 +56,7 @@ def _check_size(content: bytes, name: str) -> None:
                         width = max(width, *map(_column_number, set(letters)))
                         height = max(height, *map(int, set(rows)))
                     tail = block[-200:]
-            if width * height > MAX_CELLS:
-                raise too_many_cells(name)
-
-
-def too_many_cells(name: str) -> TooLarge:
-    return TooLarge(
-        "too_many_cells",
-        "{file} spans more than {limit} cells. Split it, or delete the rows and columns that are not needed.",
-        file=name,
-        limit=MAX_CELLS,
-    )
+            check_cells(source, width * height)
 
 
 def _column_number(letters: bytes) -> int:
@@ -78,10 +66,11 @@ def _column_number(letters: bytes) -> int:
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
     # A name merged down over several rows belongs to each of them. A figure does not: it would count twice.
     left = sheet.start[1] if sheet.start else 0
-    merged = {(top, first - left): bottom for (top, first), (bottom, _) in sheet.merged_cell_ranges or ()}
+    merged = {(top, first - left): bottom for (top, first), (bottom, _) in sheet.merged_cell_ranges or []}
     tops = {top for top, _ in merged}
     carried: dict[int, tuple[int, str]] = {}
-    for at, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    lines: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for at, cells in enumerate(lines):
         row = [cell if type(cell) is str else _text(cell) for cell in cells]
         for column, (bottom, text) in carried.items():
             if at <= bottom:

@@ -1,0 +1,108 @@
+import contextlib
+import gzip
+import io
+
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.domain.errors import BadInput, Refusal, TooLarge
+from app.files import table
+from app.files.night import read_night
+from app.files.numbers import read_numbers
+from app.files.source import Upload
+from app.files.table import read_table
+
+
+def book_of(fill):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        fill(book.add_worksheet())
+    return Upload("book.xlsx", file.getvalue())
+
+
+def test_the_size_limit_counts_what_is_unpacked():
+    with pytest.raises(TooLarge, match="unpacked"):
+        read_table(Upload("big.csv.gz", gzip.compress(b"box\n" + b"1\n" * 10_000), limit=10_000))
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(table, "MAX_ROWS", 100)
+    with pytest.raises(TooLarge, match="100 rows"):
+        read_table(Upload("long.csv", b"box\n" + b"1\n" * 101))
+
+
+def test_one_far_cell_of_a_workbook_is_refused_before_memory_is_allotted():
+    with pytest.raises(TooLarge, match="cells"):
+        read_table(book_of(lambda sheet: (sheet.write(0, 0, "box"), sheet.write(1_000_000, 16_000, 1))))
+
+
+def test_a_name_merged_over_rows_belongs_to_each():
+    def fill(sheet):
+        sheet.write_row(1, 1, ["province", "box"])
+        sheet.merge_range(2, 1, 3, 1, "VAN")
+        sheet.write_column(2, 2, [1, 2])
+
+    assert [column.texts() for column in read_table(book_of(fill)).columns] == [["VAN", "VAN"], ["1", "2"]]
+
+
+def test_a_fraction_in_a_workbook_is_not_taken_for_thousands():
+    counts = book_of(lambda sheet: (sheet.write_row(0, 0, ["box", "A"]), sheet.write_row(1, 0, [1, 1.234])))
+    with pytest.raises(BadInput, match="not a count"):
+        read_night(Upload("boxes.csv", b"box\n1\n"), None, counts)
+
+
+def test_a_short_utf8_table_is_not_taken_for_windows_1254():
+    text = "province,district,neighbourhood,box,registered\nMARDİN,NUSAYBİN,ÜÇYOL MAH.,1197,54\n"
+    assert read_table(Upload("short.csv", text.encode())).columns[0].texts() == ["MARDİN"]
+
+
+def scores(text):
+    (score, _), _ = read_numbers(Upload("roc.csv", text.encode()), ["score", "outcome"], binary=["outcome"])
+    return score.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "score,outcome\n1234.5,1\n-0.25,0\n",
+        "Score;Outcome\n1234,5;1\n-0,25;0\n",
+        "score;outcome\n1.234,5;yes\n−0,25;no\n",
+        'outcome,score\n1,"1,234.5"\n0,-2.5e-1\n',
+    ],
+)
+def test_decimals_are_read_with_either_mark(text):
+    assert scores(text) == [1234.5, -0.25]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("score;outcome\n1.234;1\n980;0\n", "ambiguous_number"),
+        ("score;outcome\n1.5;1\n2,5;0\n", "not_a_number"),
+        ("score,outcome\nnan,1\n", "not_a_number"),
+        ("score,outcome\n1e999,1\n", "not_a_number"),
+        ("score,outcome\n,1\n", "empty_cell"),
+        ("score,outcome\n1,2\n", "not_binary"),
+    ],
+)
+def test_unclear_numbers_are_refused(text, code):
+    with pytest.raises(BadInput) as refusal:
+        scores(text)
+    assert refusal.value.code == code
+
+
+CELLS = st.sampled_from(
+    ["", "box", "area", "id", "A", "1", "2", "1.000", "-1", "Total", "x", '"', "\0", "²", "lat", "ballots"]
+)
+TABLES = st.lists(st.lists(CELLS, max_size=4).map(",".join), max_size=4).map("\n".join)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.just("area,box\nx,1\nx,2") | TABLES, st.none() | TABLES, st.just("area,box,A\nx,1,2") | TABLES)
+def test_any_text_is_read_or_refused_with_a_reason(boxes, previous, counts):
+    with contextlib.suppress(Refusal):
+        sources = [text if text is None else Upload("f", text.encode()) for text in (boxes, previous, counts)]
+        files = read_night(*sources)
+        assert files.night.counts.shape == (len(files.boxes.numbers), len(files.choices))
