@@ -7,12 +7,16 @@ from app.stats.shuffle import SUSPECT_RATIO, log_best_fit, log_markov_ratio
 
 _LOG_SUSPECT = math.log(SUSPECT_RATIO)
 _PILE_BALLOTS = 15
+_IMPOSSIBLE_RUNS = 1e-5
+_BLOCKS_TESTED = 10
 
 
 def order_is_suspect(count: Count) -> bool:
     """Whether the order is clearly not random, as when a board reads from sorted piles."""
     ballots, valid = sum(count.ordered), sum(count.votes)
     tested = [place for place, votes in enumerate(count.votes) if 0 < votes < valid]
+    if count.closed_blocks and _had_impossible_run(count, valid):
+        return True
     if ballots < 2 or not tested:
         return False
     if len(tested) == 2:
@@ -31,6 +35,15 @@ def order_is_suspect(count: Count) -> bool:
         if ratio > bar:
             return True
     return False
+
+
+def _had_impossible_run(count: Count, valid: int) -> bool:
+    """Of the taps before a catch-up only the longest runs are kept, but a pile still shows in those."""
+    return any(
+        0 < run <= votes and ballots * (votes / valid) ** run < _IMPOSSIBLE_RUNS
+        for ballots, longest in count.closed_blocks[-_BLOCKS_TESTED:]
+        for run, votes in zip(longest, count.votes, strict=False)
+    )
 
 
 def fits_piles(count: Count) -> bool:

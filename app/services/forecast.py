@@ -16,12 +16,10 @@ from app.stats.posterior import Posterior, after_blocks, after_counts, from_rate
 from app.stats.prior import Prior
 from app.stats.rate import Beta, Rate
 from app.stats.runs import Block
-from app.stats.shuffle import chance_of_piles
+from app.stats.shuffle import chance_of_piles, trust_under_drift
 from app.stats.winning import win_chances
 
 __all__ = ["Belief", "believe", "forecast", "may_be_first_pile", "order_is_suspect", "summarise"]
-
-TRUST = 1.0
 
 _USUAL_SIZE = 400
 _NEVER_SURE = 1e-6
@@ -63,7 +61,7 @@ def believe(choices: Sequence[str], count: Count, prior: Prior, *, plain: bool =
 
     trust, doubt, withheld = 1.0, 0.0, None
     if not plain and left != 0:
-        trust = TRUST
+        trust = trust_under_drift(valid, valid_left)
         doubt, withheld = (1.0, "not_shuffled") if "not_shuffled" in flags else _piles(count, votes, prior)
     # Choices with the same prior and the same votes, as most small parties have, share one posterior.
     known: dict[tuple[float, int], Posterior] = {}

@@ -60,7 +60,7 @@ class Beta(NamedTuple):
         interval = betaincinv(a, b, tail), betaincinv(a, b, 1 - tail)
         if b <= 1 + 1e-9:
             return Rate(mean, None, interval, interval)
-        mode = max(a - 1, 0) / (a + b - 2)
+        mode = (a - 1) / (a + b - 2) if a > 1 else 0.0
         if a < 1.02:
             # The density is at its highest at 0, or climbs to it within less than a float can tell.
             return Rate(mean, mode, interval, (0.0, betaincinv(a, b, level)))
@@ -68,7 +68,7 @@ class Beta(NamedTuple):
 
     def _hdi(self, level: float, mode: float, low: float, high: float) -> tuple[float, float]:
         """Newton's method on both ends at once: equal densities, and `level` between them."""
-        a, b = self
+        a, b = float(self.a), float(self.b)
         log_beta = betaln(a, b)
         shift = min((low + high) / 2 - mode, low / 2)
         low, high = min(low - shift, mode * (1 - level / 20)), max(high - shift, mode + (high - low) / 20)

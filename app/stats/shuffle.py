@@ -22,6 +22,8 @@ SUSPECT_RATIO = 100.0
 # Cautious guesses: the odds that a board sorts first, and that a pile ends at any one ballot.
 _SORTED_BOXES = 0.05
 _PILE_ENDS = 0.01
+# Chosen on Cambridge's scanner order, as the most widening that costs shuffled boxes little.
+_DRIFT_BALLOTS = 250
 _LOG_PI = math.log(math.pi)
 
 
@@ -77,3 +79,12 @@ def chance_of_piles(rate: Beta, largest: int, others: int, piles: int) -> float:
     log_sorted = math.log(_SORTED_BOXES * a / (a + b)) + (piles - 1) * math.log(_PILE_ENDS)
     log_shuffled = betaln(a + largest, b + others) - betaln(a, b)
     return 1 / (1 + math.exp(min(log_shuffled - log_sorted, 700)))
+
+
+def trust_under_drift(read: int, left: int) -> float:
+    """What a ballot is worth beside one from a perfect shuffle, from 1/2 to 1.
+
+    A box keeps some of the order in which it was filled, too little for any test. If the rate wanders along
+    the pile, the ballots read differ from those left by more than chance, most of all halfway through.
+    """
+    return max(1 / (1 + read * left / (read + left) / _DRIFT_BALLOTS), 0.5) if left else 1.0
