@@ -24,7 +24,7 @@ _PLANTED_SHARE, _ENOUGH_PLANTED, _MOST_ROUNDS = 0.02, 600, 40
 @dataclass(frozen=True)
 class Error:
     kind: Literal["shift", "swap", "added", "lost", "invalidated"]
-    """Votes moved between the two leaders; their columns swapped; one's votes raised, lost or ruled invalid."""
+    """Votes moved between the leaders; their columns swapped; one's votes added to, lost or invalidated."""
     size: float
     """As a share of the box's valid votes. For a swap, the least difference between the two columns."""
 
@@ -85,7 +85,7 @@ class Drill:
         return roc_curve(scores, np.arange(len(scores)) < len(self.planted))
 
     def outlook(self, error_rate: float) -> Curve:
-        """Expected catches and wasted trips down the list of real boxes, if at most that share has an error."""
+        """Expected catches and wasted trips down the real boxes, if at most that share has an error."""
         negated, ties = np.unique(-self.real, return_counts=True)
         thresholds, trips = np.r_[np.inf, -negated], np.r_[0, ties.cumsum()]
         detector = self.curve()
@@ -105,7 +105,7 @@ def run_drill(night: Night, seed: int) -> Drill:
     if len(finished) < FEWEST_BOXES:
         raise BadInput(
             "too_few_boxes",
-            "A drill needs at least {least} finished boxes, and there are {count}. Try again later in the count.",
+            "A drill needs at least {least} finished boxes, and there are {count}. Try again later.",
             least=FEWEST_BOXES,
             count=len(finished),
         )

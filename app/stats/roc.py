@@ -30,19 +30,19 @@ class Curve:
 
     @property
     def fn(self) -> NDArray[np.float64]:
-        return np.subtract(self.tp[-1], self.tp)
+        return float(self.tp[-1]) - self.tp
 
     @property
     def tn(self) -> NDArray[np.float64]:
-        return np.subtract(self.fp[-1], self.fp)
+        return float(self.fp[-1]) - self.fp
 
     @property
     def tpr(self) -> NDArray[np.float64]:
-        return np.divide(self.tp, self.tp[-1])
+        return self.tp / float(self.tp[-1])
 
     @property
     def fpr(self) -> NDArray[np.float64]:
-        return np.divide(self.fp, self.fp[-1])
+        return self.fp / float(self.fp[-1])
 
     @property
     def auc(self) -> float:
@@ -54,6 +54,8 @@ class Curve:
 
     def auc_interval(self, level: float = 0.9) -> tuple[float, float] | None:
         """None where the cases say nothing about the spread: one of a class, or no overlap of the classes."""
+        if not 0 < level < 1:
+            raise BadInput("bad_interval_level", "The level must lie between 0 and 1, such as 0.9.")
         positives, negatives, auc = self.tp[-1], self.fp[-1], self.auc
         if min(positives, negatives) < 2:
             return None

@@ -61,7 +61,7 @@ class Screening:
     """The gainer's votes, all ballots, or the invalid ballots, by kind."""
     basis: NDArray[np.int64]
     blur: Floats
-    """The share of the box's votes that could move between the two leaders unnoticed: three times the noise."""
+    """The share of the box's votes that could move between the leaders unnoticed: three times the noise."""
 
     @property
     def stake(self) -> Floats:

@@ -33,8 +33,9 @@ class Clues:
         self.ballots = np.where(complete, self.read, np.maximum(night.size[counted], self.read))
         """All the ballots in the box; NaN where the count is under way and its size unknown."""
         likely = np.where(np.isnan(self.ballots), np.fmax(self.registered, 2 * self.read), self.ballots)
-        self._size = np.maximum(likely, 1)
-        self._part = np.where(complete, 1, self.read / self._size)
+        self._part = np.where(complete, 1, self.read / np.maximum(likely, 1))
+        # Large boxes weigh more, but a mistyped figure must not make one outweigh all the others.
+        self._size = likely.clip(1, 10 * np.median(likely) + 1)
         self._invalid = (self.read - self.valid) / np.maximum(self.read, 1)
         self._area = self.regions.of_box[-1] if self.regions.of_box else np.zeros(len(complete), np.intp)
         self._neighbours = np.bincount(self._area)[self._area]
@@ -79,7 +80,7 @@ class Clues:
         return np.bincount(self._area, values)[self._area] / self._neighbours - values
 
     def share(self, figure: Floats, others: Floats | None = None) -> Expectation:
-        """For one choice's share; or, given the `others`' share, for half the lead of one choice plus a half."""
+        """For one choice's share; or, given the `others`' share, for (1 + one leader's lead) / 2."""
         valid, known = np.maximum(self.valid, 1), self.valid > 0
         rough = 0.25 / valid + 0.001 + self._unexplained**2
         weight = np.where(known, 1, 1e-9) / rough

@@ -40,7 +40,7 @@ class Regions:
     def effects(self, residual: Floats, precision: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of the summed effects of each box's regions, given all the other boxes."""
         weight, total = precision, precision * residual
-        variances = self._variances(residual, precision)
+        variances = self.variances(residual, precision)
         upward = []
         for parent, variance in zip(self._parents[::-1], variances[::-1], strict=True):
             joint_weight, joint_total = np.bincount(parent, weight), np.bincount(parent, total)
@@ -54,7 +54,7 @@ class Regions:
             mean = (mean[parent] * prior + total) * doubt
         return mean, doubt
 
-    def _variances(self, residual: Floats, precision: Floats) -> Floats:
+    def variances(self, residual: Floats, precision: Floats) -> Floats:
         """Each level's variance: how much more alike its members are than those of the level above."""
         alike = [0.0]
         for parent, child in zip(self._parents, [*self.of_box[1:], None], strict=False):
@@ -67,7 +67,7 @@ class Regions:
             products = (np.bincount(parent, total) ** 2 - np.bincount(parent, total**2)) / joint
             pairs = (joint - np.bincount(parent, weight**2) / joint).sum()
             alike.append(products.sum() / pairs if pairs > 1e-9 * joint.sum() else alike[-1])
-        return np.maximum(np.diff(alike), 0.005 / precision.mean())
+        return np.diff(alike).clip(min=0.005 / precision.mean())
 
 
 def standardised(clues: list[Floats]) -> Floats:
