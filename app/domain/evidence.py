@@ -52,6 +52,22 @@ class Evidence:
             ],
         )
 
+    def is_disputed(self) -> bool:
+        """Whether any sums fail, a tally misses its box's size, or two pieces hold other counts."""
+        counts = [tally.count for tally in self.tallies if tally.count.has_counts]
+        if any(
+            c.size is not None and (c.ballots > c.size or (c.finished and c.ballots < c.size)) for c in counts
+        ):
+            return True
+        if any(sheet.figures.failed_sums() for sheet in self.sheets):
+            return True
+        counts += [sheet.figures.as_count() for sheet in self.sheets if sheet.figures.counts is not None]
+        return len(counts) > 1 and len({_totals(count) for count in counts}) > 1
+
+
+def _totals(count: Count) -> tuple[frozenset[tuple[str, int]], int]:
+    return frozenset(pair for pair in zip(count.choices, count.votes, strict=True) if pair[1]), count.invalid
+
 
 def _admitted(pieces: Iterable[Piece], election: Election) -> list[Piece]:
     rehearsing = election.phase == "rehearsal"

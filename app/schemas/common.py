@@ -1,0 +1,44 @@
+"""Field types and bodies that many routes share."""
+
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from app.domain.limits import ID_PATTERN, MAX_BALLOTS, MAX_LEVELS, MAX_NAME_LENGTH
+
+T = TypeVar("T")
+
+Id = Annotated[str, StringConstraints(pattern=ID_PATTERN)]
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH, pattern=r"^[^\x00-\x1f]*$"
+    ),
+]
+"""One line of a user's text."""
+Note = Annotated[str, StringConstraints(max_length=4_000, pattern=r"^[^\x00]*$")]
+RegionPath = Annotated[tuple[Name, ...], Field(max_length=MAX_LEVELS)]
+Ballots = Annotated[int, Field(strict=True, ge=0, le=MAX_BALLOTS)]
+
+
+class Body(BaseModel):
+    """A request's body. A misspelt field is an error, where ignoring it would store something else."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    total: int
+
+
+class Problem(BaseModel):
+    """An RFC 9457 problem document. Some codes add members of their own, such as `seq` and `stored`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str

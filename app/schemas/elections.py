@@ -1,0 +1,133 @@
+"""Elections, their contests and their boxes."""
+
+from datetime import datetime
+from typing import Annotated, Self
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
+
+from app.domain.election import Contest, Election, Phase
+from app.domain.errors import BadInput
+from app.domain.limits import MAX_CHOICES, MAX_CONTESTS, MAX_LEVELS, MAX_REGISTERED
+from app.schemas.common import Body, Id, Name, RegionPath
+
+Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
+
+
+def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            raise BadInput("repeated", "“{name}” is given twice.", name=name)
+    return names
+
+
+def _known_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise BadInput(
+            "unknown_time_zone", "“{name}” is no time zone. Use a name such as Europe/Istanbul.", name=name
+        )
+    return name
+
+
+TimeZone = Annotated[Name, AfterValidator(_known_zone)]
+Levels = Annotated[tuple[Name, ...], Field(max_length=MAX_LEVELS), AfterValidator(_distinct)]
+
+
+class ContestIn(Body):
+    id: Id
+    name: Name | None = None
+    choices: Annotated[
+        tuple[Name, ...], Field(min_length=2, max_length=MAX_CHOICES), AfterValidator(_distinct)
+    ]
+    labels: dict[str, Name] = {}
+    colours: dict[str, Colour] = {}
+    retired: tuple[str, ...] = ()
+    regions: tuple[RegionPath, ...] = ()
+    group: Id | None = None
+
+    @model_validator(mode="after")
+    def _speaks_of_its_own_choices(self) -> Self:
+        for choice in (*self.labels, *self.colours, *self.retired):
+            if choice not in self.choices:
+                raise BadInput("unknown_choice", "“{choice}” is not a choice in this contest.", choice=choice)
+        return self
+
+    def to_contest(self) -> Contest:
+        return Contest(**self.model_dump() | {"name": self.name or self.id})
+
+
+class ElectionIn(Body):
+    id: Id
+    name: Name
+    levels: Levels = ()
+    contests: Annotated[list[ContestIn], Field(max_length=MAX_CONTESTS)] = []
+    time_zone: TimeZone = "UTC"
+    phase: Phase = "live"
+
+    @model_validator(mode="after")
+    def _has_distinct_contests(self) -> Self:
+        _distinct(tuple(contest.id for contest in self.contests))
+        return self
+
+
+class ContestOut(BaseModel):
+    id: str
+    name: str
+    choices: tuple[str, ...]
+    labels: dict[str, str]
+    colours: dict[str, str]
+    retired: tuple[str, ...]
+    regions: tuple[tuple[str, ...], ...]
+    group: str | None
+
+    @classmethod
+    def of(cls, contest: Contest) -> Self:
+        """With a label and a colour for every choice."""
+        labels = {choice: contest.label(choice) for choice in contest.choices}
+        colours = {choice: contest.colour(choice) for choice in contest.choices}
+        return cls(**vars(contest) | {"labels": labels, "colours": colours})
+
+
+class ElectionOut(BaseModel):
+    id: str
+    name: str
+    levels: tuple[str, ...]
+    contests: list[ContestOut]
+    time_zone: str
+    phase: Phase
+    release_at: datetime | None
+    official_fills: bool
+
+    @classmethod
+    def of(cls, election: Election) -> Self:
+        return cls(
+            **vars(election) | {"contests": [ContestOut.of(each) for each in election.contests.values()]}
+        )
+
+
+class BoxIn(Body):
+    id: Id
+    path: RegionPath = ()
+    number: Name
+    registered: Annotated[int, Field(strict=True, ge=0, le=MAX_REGISTERED)] | None = None
+    school: Name | None = None
+    address: Name | None = None
+    lat: Annotated[float, Field(ge=-90, le=90)] | None = None
+    lon: Annotated[float, Field(ge=-180, le=180)] | None = None
+
+
+class BoxOut(BaseModel):
+    id: str
+    path: tuple[str, ...]
+    number: str
+    registered: int | None
+    school: str | None
+    address: str | None
+    lat: float | None
+    lon: float | None
+    retired: bool
+
+
+class BoxesAdded(BaseModel):
+    added: int
+    total: int

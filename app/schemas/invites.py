@@ -1,0 +1,59 @@
+"""Invites and sessions."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field
+
+from app.domain.roles import Invite, Role
+from app.schemas.common import Body, Id, Name, RegionPath
+
+
+class ScopeIn(Body):
+    """With none of these, any role but an observer gets the whole scope of whoever invites."""
+
+    boxes: Annotated[list[Id], Field(max_length=5_000)] = []
+    regions: Annotated[list[RegionPath], Field(max_length=1_000)] = []
+    school: Annotated[Name | None, Field(description="Narrows `regions` to the boxes of one school.")] = None
+
+
+class InviteIn(ScopeIn):
+    role: Role
+    name: Name | None = None
+    phone: Name | None = None
+
+
+class IssuedInvite(BaseModel):
+    """The token is shown this once: the server keeps only its hash."""
+
+    id: str
+    token: str
+    url: str
+
+
+class InviteOut(BaseModel):
+    id: str
+    election: str | None
+    role: Role
+    boxes: list[str]
+    regions: tuple[tuple[str, ...], ...]
+    school: str | None
+    name: str | None
+    phone: str | None
+    created_at: datetime
+    opened_at: datetime | None
+    revoked_at: datetime | None
+    excluded: bool
+
+    @classmethod
+    def of(cls, invite: Invite) -> Self:
+        return cls(**vars(invite) | vars(invite.scope) | {"boxes": sorted(invite.scope.boxes)})
+
+
+class SignIn(Body):
+    token: Annotated[str, Field(min_length=1, max_length=500, pattern=r"^[ -~]+$")]
+
+
+class Session(BaseModel):
+    invite: InviteOut
+    home: Annotated[str, Field(description="The page to open next.")]

@@ -1,0 +1,51 @@
+"""Follows the database's list of changes, and tells the rest of this worker."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+
+from app.store import changes
+from app.store.changes import Topic
+from app.store.database import Database
+
+Listener = Callable[[Topic], None]
+
+EVERYTHING: Topic = ()
+"""What every listener is told when the list has been lost track of, so that anything may have changed."""
+
+
+class Feed:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._listeners: dict[Topic, set[Listener]] = defaultdict(set)
+        self._reading = asyncio.Lock()
+        self._next_read: asyncio.Task[None] | None = None
+        self.revision: int | None = None
+
+    def listen(self, prefix: Topic, listener: Listener) -> None:
+        """Calls the listener, on the event loop, with each topic that starts with the prefix."""
+        self._listeners[prefix].add(listener)
+
+    def unlisten(self, prefix: Topic, listener: Listener) -> None:
+        self._listeners[prefix].discard(listener)
+        if not self._listeners[prefix]:
+            del self._listeners[prefix]
+
+    async def sync(self) -> None:
+        """Returns when listeners know of all that was committed before the call. Callers share one query."""
+        if self._next_read is None:
+            self._next_read = asyncio.create_task(self._read())
+        await asyncio.shield(self._next_read)
+
+    async def _read(self) -> None:
+        async with self._reading:
+            self._next_read = None
+            self.revision, topics = await self._database.read(changes.since, self.revision)
+            if topics is None:
+                for listener in set().union(*self._listeners.values()):
+                    listener(EVERYTHING)
+                return
+            for topic in topics:
+                for length in range(len(topic) + 1):
+                    for listener in self._listeners.get(topic[:length], ()):
+                        listener(topic)

@@ -1,0 +1,34 @@
+"""What stands for one box, and its forecast."""
+
+from app.domain.box import Box
+from app.domain.election import Contest
+from app.domain.evidence import Evidence, Standing, standing
+from app.schemas.tallies import BoxResult
+from app.services.access import Access
+from app.services.forecast import forecast
+from app.services.priors import PriorName, box_prior
+from app.store import evidence
+
+
+async def box_evidence(access: Access, contest: Contest, box: Box) -> tuple[Evidence, Standing]:
+    """All that was reported, whether it counts or not, and what stands."""
+    found = await access.hub.database.read(evidence.of_boxes, access.election.id, contest.id, [box.id])
+    return found[box.id], standing(found[box.id].current(access.election))
+
+
+async def box_result(access: Access, contest: Contest, box: Box, prior: PriorName, level: float) -> BoxResult:
+    _, stands = await box_evidence(access, contest, box)
+    count, choices = stands.count, contest.choices
+    has_order = stands.source not in ("sheet", "accepted_sheet", "official")
+    return {
+        "counts": count.by_choice(count.votes, choices),
+        "invalid": count.invalid,
+        "size": count.size,
+        "longest_runs": {**count.longest_runs(choices)} if has_order else dict.fromkeys(choices),
+        "forecast": forecast(
+            choices, count, await box_prior(access, contest, box, prior), level=level, plain=prior == "flat"
+        ),
+        "source": stands.source,
+        "source_id": stands.id,
+        "complete": stands.complete,
+    }

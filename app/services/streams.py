@@ -1,0 +1,119 @@
+"""Live updates for viewers, as Server-Sent Events that are made and encoded once for all who watch one thing."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
+
+import orjson
+from pydantic import BaseModel
+
+from app.domain.errors import Refusal
+from app.services.hub import Hub
+from app.store.changes import Topic
+
+logger = logging.getLogger(__name__)
+
+Render = Callable[[], Awaitable[object]]
+
+HEARTBEAT_SECONDS = 5.0
+_HEARTBEAT = b"event: heartbeat\ndata: {}\n\n"
+
+
+class _Channel:
+    """Keeps only the latest update, so a viewer who does not read holds up nobody and costs no memory."""
+
+    def __init__(self, render: Render, pause: float) -> None:
+        self.viewers = 0
+        self.update: bytes | None = None
+        self.healthy = True
+        self.woken = asyncio.Event()
+        self._outdated = asyncio.Event()
+        self.task = asyncio.create_task(self._run(render, pause))
+
+    def outdate(self, _topic: Topic) -> None:
+        self._outdated.set()
+
+    def wake(self) -> None:
+        woken, self.woken = self.woken, asyncio.Event()
+        woken.set()
+
+    async def _run(self, render: Render, pause: float) -> None:
+        while True:
+            self._outdated.clear()
+            try:
+                update = b"data: %b\n\n" % _encode(await render())
+            except Exception as error:
+                if not isinstance(error, Refusal):
+                    logger.exception("A live update failed")
+                self.healthy = False
+                await asyncio.sleep(HEARTBEAT_SECONDS)
+                continue
+            self.healthy = True
+            if update != self.update:
+                self.update = update
+                self.wake()
+            await asyncio.sleep(pause)
+            await self._outdated.wait()
+
+
+class Streams:
+    def __init__(self, hub: Hub) -> None:
+        self._feed = hub.feed
+        self._channels: dict[Hashable, _Channel] = {}
+        self._closed = False
+
+    def __len__(self) -> int:
+        return sum(channel.viewers for channel in self._channels.values())
+
+    def beat(self) -> None:
+        """Has every viewer's right to watch checked, and a sign of life sent if there is no news."""
+        for channel in self._channels.values():
+            channel.wake()
+
+    def close(self) -> None:
+        self._closed = True
+        self.beat()
+
+    async def watch(
+        self,
+        key: Hashable,
+        topics: Sequence[Topic],
+        render: Render,
+        allowed: Callable[[], Awaitable[bool]],
+        pause: float,
+    ) -> AsyncIterator[bytes]:
+        """Yields what `render` gives, now and after changes to the topics, at most once per `pause` seconds.
+
+        Viewers with equal keys share the first one's `render`, so the key must hold all that it depends on.
+        """
+        if key not in self._channels:
+            self._channels[key] = _Channel(render, pause)
+            for topic in topics:
+                self._feed.listen(topic, self._channels[key].outdate)
+        channel = self._channels[key]
+        channel.viewers += 1
+        sent = None
+        try:
+            while True:
+                woken = channel.woken
+                if self._closed or not await allowed():
+                    return
+                if channel.update is not sent and channel.update is not None:
+                    sent = channel.update
+                    yield sent
+                elif channel.healthy:  # Silence is how a page learns that its figures are stale.
+                    yield _HEARTBEAT
+                await woken.wait()
+        finally:
+            channel.viewers -= 1
+            if not channel.viewers:
+                channel.task.cancel()
+                del self._channels[key]
+                for topic in topics:
+                    self._feed.unlisten(topic, channel.outdate)
+
+
+def _encode(content: object) -> bytes:
+    if isinstance(content, BaseModel):
+        return content.model_dump_json().encode()
+    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -1,0 +1,59 @@
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import TypeAdapter
+
+from app.domain.limits import ID_PATTERN
+from app.schemas.tallies import Batch, BoxResult, Receipt
+from app.services import standing, tallies
+from app.services.priors import PriorName
+from app.web.api import BOX_CONTEST
+from app.web.auth import Member, Reporter
+
+router = APIRouter(prefix=BOX_CONTEST, tags=["Tallies"])
+
+
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """The route reads its own body, to name the first bad event, so FastAPI holds no components for it."""
+    if isinstance(schema, list):
+        return [_inlined(part, definitions) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _inlined(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    return {
+        name: _inlined(part, definitions)
+        for name, part in schema.items()
+        if name not in ("$defs", "discriminator")
+    }
+
+
+_SCHEMA = TypeAdapter(Batch).json_schema()
+_BODY = {"required": True, "content": {"application/json": {"schema": _inlined(_SCHEMA, _SCHEMA["$defs"])}}}
+
+
+@router.post("/tallies/{tally}/events", response_model=Receipt, openapi_extra={"requestBody": _BODY})
+async def send_events(
+    request: Request,
+    access: Reporter,
+    box: str,
+    contest: str,
+    tally: Annotated[str, Path(pattern=ID_PATTERN)],
+) -> Response:
+    """Stores a batch whole or not at all. It may overlap what is stored; an empty one only asks what is."""
+    receipt = await tallies.receive(access, box, contest, tally, await request.body())
+    return Response(orjson.dumps(receipt), media_type="application/json")
+
+
+@router.get("")
+async def box_result(
+    access: Member,
+    box: str,
+    contest: str,
+    prior: PriorName = "default",
+    level: Annotated[float, Query(ge=0.01, le=0.9999)] = 0.9,
+) -> BoxResult:
+    """The counts and forecast of the evidence that stands. `prior=flat` is never widened or withheld."""
+    found = access.box(box)
+    return await standing.box_result(access, access.contest_in(found, contest), found, prior, level)

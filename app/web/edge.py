@@ -1,0 +1,67 @@
+"""What every request passes through. Plain ASGI, since this is on the path of every tap."""
+
+from http import HTTPStatus
+
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY, RequestBodyLimitMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.domain.errors import TooLarge
+from app.web.problems import problem
+
+MAX_BODY_BYTES = 1024 * 1024
+"""Unless a route gives its own `max_body_size`."""
+
+# Plotly writes inline styles, and draws its exports through data: and blob: images.
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; worker-src 'self'; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_ALWAYS = [(b"x-content-type-options", b"nosniff")]
+_WHEN_READING = [
+    *_ALWAYS,
+    (b"content-security-policy", _POLICY.encode()),
+    (b"referrer-policy", b"no-referrer"),
+]
+
+
+class Edge:
+    """Limits the body, compresses what is read, and adds the headers that keep pages and figures private."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+        self._compressing = GZipMiddleware(self._app, compresslevel=4)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        reading = scope["method"] == "GET"
+        replaced = False
+
+        async def finish(message: Message) -> None:
+            nonlocal replaced
+            if message["type"] == "http.response.start":
+                headers = message["headers"]
+                if message["status"] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and _is_plain_text(headers):
+                    replaced = True
+                    await _too_large(scope)(scope, receive, send)
+                elif reading and all(name != b"cache-control" for name, _ in headers):
+                    headers = [*headers, (b"cache-control", b"no-store")]
+                message["headers"] = [*headers, *(_WHEN_READING if reading else _ALWAYS)]
+            if not replaced:
+                await send(message)
+
+        await (self._compressing if reading else self._app)(scope, receive, finish)
+
+
+def _is_plain_text(headers: list[tuple[bytes, bytes]]) -> bool:
+    return dict(headers).get(b"content-type", b"").startswith(b"text/plain")
+
+
+def _too_large(scope: Scope) -> ASGIApp:
+    """In place of Starlette's bare text."""
+    limit = scope.get(MAX_BODY_SIZE_SCOPE_KEY, MAX_BODY_BYTES)
+    return problem(
+        Request(scope), TooLarge("too_large", "The request is over the limit of {limit} bytes.", limit=limit)
+    )

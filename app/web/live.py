@@ -1,0 +1,52 @@
+"""Serves a live view as Server-Sent Events."""
+
+import time
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+
+from fastapi import Request
+from fastapi.responses import StreamingResponse
+
+from app.domain.errors import Refusal
+from app.services.access import Access
+from app.services.streams import Streams
+from app.services.tokens import holder, token_hash
+from app.store.boxes import KIND
+from app.store.changes import Topic
+from app.web.auth import token_of
+from app.web.i18n import language_of
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+def live(
+    request: Request,
+    access: Access,
+    topics: Sequence[Topic],
+    render: Callable[[Access], Awaitable[object]],
+    *,
+    pause: float = 0.5,
+) -> EventStream:
+    """Sends what `render` gives, now and whenever a topic, the election or its boxes change.
+
+    Viewers with the same address, role, scope and language share each update, so `render` must depend on nothing
+    else about the caller. The stream ends when its token is revoked or its scope changed.
+    """
+    hub, invite, hashed = access.hub, access.invite, token_hash(token_of(request) or "")
+    key: Hashable = (request.url.path, request.url.query, invite.role, invite.scope, language_of(request))
+
+    async def update() -> object:
+        return await render(await access.refreshed())
+
+    async def allowed() -> bool:
+        try:
+            now = await holder(hub, hashed)
+        except Refusal:
+            return False
+        released = invite.role != "press" or (await hub.election(access.election.id)).is_released(time.time())
+        return now.scope == invite.scope and released
+
+    watched = [*topics, ("election", access.election.id), ("edition", access.election.id, KIND)]
+    updates = hub.part(Streams).watch(key, watched, update, allowed, pause)
+    return EventStream(updates, headers={"X-Accel-Buffering": "no"})

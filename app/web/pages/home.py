@@ -1,0 +1,33 @@
+from contextlib import suppress
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from app.domain.errors import Unauthorized
+from app.services.tokens import authenticate
+from app.store.elections import newest_first
+from app.web.api.session import home_of
+from app.web.auth import TheHub, token_of
+from app.web.render import render
+
+router = APIRouter()
+
+
+@router.get("/")
+async def home(request: Request, hub: TheHub) -> Response:
+    with suppress(Unauthorized):
+        caller = await authenticate(hub, token_of(request))
+        if caller.role != "admin":
+            return RedirectResponse(home_of(caller))
+        return render(request, "elections.html", elections=await hub.database.read(newest_first))
+    return await join(request)
+
+
+@router.get("/join")
+async def join(request: Request) -> Response:
+    return render(request, "join.html", script="js/join.js")
+
+
+@router.get("/docs")
+async def api_docs(request: Request) -> Response:
+    return render(request, "docs.html", script="js/docs.js")

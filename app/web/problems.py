@@ -1,0 +1,83 @@
+"""Errors as RFC 9457 problem documents for programs, and as pages for people."""
+
+from http import HTTPStatus
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from app.domain.errors import BadInput, NotFound, Refusal
+from app.web.i18n import language_of, translate
+from app.web.render import render
+
+MEDIA_TYPE = "application/problem+json"
+_RETRY_SECONDS = "2"
+
+
+def install(app: FastAPI) -> None:
+    for kind in (Refusal, RequestValidationError, HTTPException, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, _answer)
+
+
+def describe(refusal: Refusal, language: str) -> str:
+    """A value may itself be a refusal, as when a row's error is wrapped with the row's number."""
+    values = {
+        name: describe(value, language) if isinstance(value, Refusal) else value
+        for name, value in refusal.values.items()
+    }
+    return translate(language, refusal.template, **values)
+
+
+def problem(request: Request, refusal: Refusal, headers: dict[str, str] | None = None) -> Response:
+    status, detail = refusal.status, describe(refusal, language_of(request))
+    response: Response
+    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/api/"):
+        response = render(request, "error.html", status=status, code=status, detail=detail)
+    else:
+        standard = {
+            "type": "about:blank",
+            "title": HTTPStatus(status).phrase,
+            "status": status,
+            "detail": detail,
+        }
+        document = refusal.values | standard | {"code": refusal.code}
+        response = Response(orjson.dumps(document, default=str), status, media_type=MEDIA_TYPE)
+    response.headers.update(headers or {})
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    elif status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+        response.headers["Retry-After"] = str(refusal.values.get("retry_after", _RETRY_SECONDS))
+    return response
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, Refusal):
+        return problem(request, error)
+    if isinstance(error, RequestValidationError):
+        return problem(request, _first_problem(error))
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=HTTPStatus.BAD_REQUEST)
+    if not isinstance(error, HTTPException):
+        refusal = Refusal(
+            "server_error", "Something went wrong on the server. Nothing that was saved is lost."
+        )
+        refusal.status = HTTPStatus.INTERNAL_SERVER_ERROR.value
+        return problem(request, refusal)
+    if error.status_code == HTTPStatus.NOT_FOUND:
+        return problem(request, NotFound("not_found", "There is nothing at this address."))
+    refusal = Refusal(
+        HTTPStatus(error.status_code).name.lower(), "The request is not valid: {cause}", cause=error.detail
+    )
+    refusal.status = error.status_code
+    return problem(request, refusal, dict(error.headers or {}))
+
+
+def _first_problem(error: RequestValidationError) -> Refusal:
+    first = error.errors()[0]
+    cause = first.get("ctx", {}).get("error")
+    if isinstance(cause, Refusal):
+        return cause
+    field = ".".join(map(str, first["loc"][1:] or first["loc"])).encode(errors="replace").decode()
+    return BadInput("invalid_request", "“{field}” is not valid: {cause}", field=field, cause=first["msg"])

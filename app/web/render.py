@@ -1,0 +1,87 @@
+"""Turns a template and its script into a page, in the reader's language."""
+
+from datetime import datetime
+from functools import cache, partial
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from babel import Locale
+from babel.dates import format_datetime
+from babel.numbers import format_decimal
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from app.schemas.elections import ElectionOut
+from app.services.access import Access
+from app.web import assets, i18n
+
+_YEAR = 365 * 24 * 3600
+
+
+def render(
+    request: Request,
+    template: str,
+    *,
+    script: str = "js/lib/page.js",
+    access: Access | None = None,
+    data: dict[str, Any] | None = None,
+    status: int = 200,
+    **context: object,
+) -> HTMLResponse:
+    """`data` is for the script, which also gets the election and the caller. `context` is for the template."""
+    language = i18n.language_of(request)
+    page = {"static": assets.url(""), "messages": _script_messages(script, language), **(data or {})}
+    if access is not None:
+        page["election"] = ElectionOut.of(access.election).model_dump(mode="json")
+        page["caller"] = {"id": access.invite.id, "role": access.invite.role}
+    html = (
+        _environment(language)
+        .get_template(template)
+        .render(request=request, access=access, page=page, script=script, **context)
+    )
+    response = HTMLResponse(html, status, {"Content-Language": language})
+    if request.query_params.get("lang") == language:
+        response.set_cookie(i18n.COOKIE, language, max_age=_YEAR)
+    return response
+
+
+@cache
+def _script_messages(script: str, language: str) -> dict[str, str]:
+    """Only the translations that this page's scripts use, to keep the page small."""
+    known = i18n.catalogue(language)
+    if not known:
+        return {}
+    used = {message for name in assets.modules(script, lazy=True) for message in assets.messages(name)}
+    return {message: known[message] for message in sorted(used) if message in known}
+
+
+@cache
+def _environment(language: str) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(assets.TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.globals.update(
+        _=partial(i18n.translate, language),
+        language=language,
+        languages={code: Locale(code).get_display_name() for code in i18n.LANGUAGES},
+        static=assets.url,
+        modules=assets.modules,
+    )
+    environment.filters["number"] = lambda value: (
+        "–" if value is None else format_decimal(value, locale=language)
+    )
+    environment.filters["moment"] = partial(_moment, language)
+    return environment
+
+
+def _moment(language: str, at: float | datetime, time_zone: str) -> str:
+    zone = ZoneInfo(time_zone)
+    local = at.astimezone(zone) if isinstance(at, datetime) else datetime.fromtimestamp(at, zone)
+    return format_datetime(local, "d MMM y HH:mm:ss ZZZZ", locale=language)
