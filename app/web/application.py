@@ -17,6 +17,7 @@ from app.services.settings import Settings
 from app.web import api, pages, problems
 from app.web.api import tallies
 from app.web.edge import Edge
+from app.web.live import end_streams_on_exit
 
 _PROBLEM = {
     "description": "An RFC 9457 problem document.",
@@ -26,9 +27,9 @@ _PROBLEM = {
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         async with open_hub(settings or Settings()) as hub, background.running(hub):
-            app.state.hub = hub
+            end_streams_on_exit(hub)
             gc.freeze()  # Or each full collection walks every imported module, while taps wait.
             yield {"hub": hub}
 

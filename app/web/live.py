@@ -1,13 +1,17 @@
 """Serves a live view as Server-Sent Events."""
 
+import asyncio
+import signal
 import time
 from collections.abc import Awaitable, Callable, Hashable, Sequence
+from types import FrameType
 
 from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from app.domain.errors import Refusal
 from app.services.access import Access
+from app.services.hub import Hub
 from app.services.streams import Streams
 from app.services.tokens import holder, token_hash
 from app.store.boxes import KIND
@@ -50,3 +54,17 @@ def live(
     watched = [*topics, ("election", access.election.id), ("edition", access.election.id, KIND)]
     updates = hub.part(Streams).watch(key, watched, update, allowed, pause)
     return EventStream(updates, headers={"X-Accel-Buffering": "no"})
+
+
+def end_streams_on_exit(hub: Hub) -> None:
+    """Uvicorn waits for open responses before it tells the app to stop, and a stream never ends by itself."""
+    loop = asyncio.get_running_loop()
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(hub.part(Streams).close)
+        if callable(uvicorns := handlers[signal.Signals(number)]):
+            uvicorns(number, frame)
+
+    for number in handlers:
+        signal.signal(number, handle)

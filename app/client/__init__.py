@@ -1,0 +1,21 @@
+"""A typed client of the REST API.
+
+with Client("http://127.0.0.1:8000", token) as client:
+    tally = client.tally("runoff", "b1", "president")
+    tally.ballot("A")
+    print(tally.send()["forecast"])
+"""
+
+from app.client.alerts import AlertCalls
+from app.client.box import BoxCalls
+from app.client.desk import DeskCalls
+from app.client.room import RoomCalls
+from app.client.setup import SetupCalls
+from app.client.tallies import Tally, TallyCalls
+from app.client.transport import ApiError
+
+__all__ = ["ApiError", "Client", "Tally"]
+
+
+class Client(SetupCalls, TallyCalls, BoxCalls, DeskCalls, RoomCalls, AlertCalls):
+    """Calls that are safe to repeat are retried, with growing pauses, through network faults and overload."""
