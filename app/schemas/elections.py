@@ -53,7 +53,7 @@ class ContestIn(Body):
         return self
 
     def to_contest(self) -> Contest:
-        return Contest(**self.model_dump() | {"name": self.name or self.id})
+        return Contest(name=self.name or self.id, **self.model_dump(exclude={"name"}))
 
 
 class ElectionIn(Body):

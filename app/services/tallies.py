@@ -31,7 +31,7 @@ async def receive(access: Access, box_id: str, contest_id: str, tally_id: str, b
     started_at = happened_at(events[0].get("at") if events else None, batch.get("sent_at"), now)
     # A tally that exists is taken whatever has since been changed about its box or its sender's scope.
     may_create = access.invite.scope.covers(box) and contest.is_held_in(box.path)
-    stored, count, moved_to = await writer.submit(
+    receipt = await writer.submit(
         tallies.Batch(
             election.id,
             contest.id,
@@ -47,9 +47,9 @@ async def receive(access: Access, box_id: str, contest_id: str, tally_id: str, b
             now,
         )
     )
-    prior = await box_prior(access, contest, box if moved_to == box.id else access.directory.box(moved_to))
+    count, prior = receipt.count, await box_prior(access, contest, access.directory.box(receipt.box))
     return {
-        "stored": stored,
+        "stored": receipt.stored,
         "counts": count.by_choice(count.votes, contest.choices),
         "invalid": count.invalid,
         "forecast": forecast(contest.choices, count, prior),

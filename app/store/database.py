@@ -40,7 +40,7 @@ class Database:
         self._writers = ThreadPoolExecutor(_POSTGRESQL_WRITERS if self.shared else 1, "write")
 
     async def read(self, query: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
-        return await asyncio.wrap_future(self._readers.submit(self.read_now, query, *arguments))
+        return await asyncio.wrap_future(self._readers.submit(lambda: self.read_now(query, *arguments)))
 
     async def write(self, change: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         """Returns once `change` is durably committed.
@@ -48,7 +48,7 @@ class Database:
         A transaction that loses a race with another worker is run again, so `change` should look before it
         inserts, and do nothing outside the database.
         """
-        return await asyncio.wrap_future(self._writers.submit(self.write_now, change, *arguments))
+        return await asyncio.wrap_future(self._writers.submit(lambda: self.write_now(change, *arguments)))
 
     def read_now(self, query: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         with self.connect() as connection:

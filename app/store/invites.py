@@ -47,7 +47,7 @@ _BY_TOKEN = select(invites).where(invites.c.token_hash == bindparam("hash"), inv
 def from_row(row: Row[*tuple[Any, ...]]) -> Invite:
     fields = row._asdict()
     del fields["token_hash"]
-    return Invite(**fields | {"scope": _SCOPE.validate_python(row.scope)})
+    return Invite(scope=_SCOPE.validate_python(fields.pop("scope")), **fields)
 
 
 def find(connection: Connection, invite_id: str) -> Invite | None:

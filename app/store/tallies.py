@@ -96,7 +96,8 @@ class Batch(NamedTuple):
     received_at: float
 
 
-class Receipt(NamedTuple):
+@dataclass(slots=True)
+class Receipt:
     stored: int
     count: Count
     box: str

@@ -14,6 +14,7 @@ from app.schemas.common import Problem
 from app.services import background
 from app.services.hub import open_hub
 from app.services.settings import Settings
+from app.stats.runs import TABLE
 from app.web import api, pages, problems
 from app.web.api import tallies
 from app.web.edge import Edge
@@ -30,6 +31,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         async with open_hub(settings or Settings()) as hub, background.running(hub):
             end_streams_on_exit(hub)
+            TABLE.precompute()
             gc.freeze()  # Or each full collection walks every imported module, while taps wait.
             yield {"hub": hub}
 

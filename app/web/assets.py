@@ -78,5 +78,5 @@ def modules(entry: str, *, lazy: bool = False) -> tuple[str, ...]:
 def messages(name: str) -> frozenset[str]:
     """The templates that a script passes to `t`."""
     options = {"template_string": True, "parse_template_string": True, "jsx": False}
-    found = extract_from_file("javascript", files()[name], {"t": None}, options=options)  # type: ignore[arg-type]
+    found = extract_from_file("javascript", files()[name], {"t": None}, options=options)
     return frozenset(str(message) for _, message, _, _ in found)

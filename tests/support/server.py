@@ -108,7 +108,9 @@ def bearer(token):
 def expect_status(response, status):
     """Checks the status, and returns the JSON if there is any."""
     assert response.status_code == status, response.text
-    return response.json() if "json" in response.headers.get("content-type", "") else None
+    return (
+        response.json() if response.content and "json" in response.headers.get("content-type", "") else None
+    )
 
 
 def numbered(*events, first=1):

@@ -1,0 +1,1 @@
+"""Measurements against the targets. Run one with `python -m benchmarks.<name>`."""
