@@ -6,7 +6,7 @@ unless there is a Çamlı as well.
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import count
 
@@ -97,22 +97,18 @@ def unify(paths: list[RegionPath], numbers: Sequence[str]) -> list[RegionPath]:
     Names that differ in case are one place. Names that differ in accents are two, as they often really are.
     Names that differ in the dot of an i are one, unless both have a box of the same number.
     """
+    distinct = list(dict.fromkeys(paths))
     for level in range(len(paths[0]) if paths else 0):
-        regions = dict.fromkeys(path[: level + 1] for path in dict.fromkeys(paths))
-        keys = {name: caseless(name) for name in {region[-1] for region in regions}}
-        if len(set(keys.values())) == len(keys):
-            continue
+        keys = {name: caseless(name) for name in {path[level] for path in distinct}}
+        times = Counter(keys.values())
+        varied = {name for name, key in keys.items() if times[key] > 1}
         spellings = defaultdict(list)
-        for region in regions:
+        for region in dict.fromkeys(path[: level + 1] for path in distinct if path[level] in varied):
             spellings[region[:-1], keys[region[-1]]].append(region)
-        groups = [group for group in spellings.values() if len(group) > 1]
-        if groups:
+        if groups := [group for group in spellings.values() if len(group) > 1]:
             renamed = _first_spellings(groups, paths, numbers, level + 1)
-            new = {
-                path: renamed.get(path[: level + 1], path[: level + 1]) + path[level + 1 :]
-                for path in set(paths)
-            }
-            paths = [new[path] for path in paths]
+            new = {p: renamed.get(p[: level + 1], p[: level + 1]) + p[level + 1 :] for p in distinct}
+            paths, distinct = [new[path] for path in paths], list(dict.fromkeys(new.values()))
     return paths
 
 

@@ -21,6 +21,7 @@ _TOTAL = re.compile(
     r"(?:(?:grand|sub|genel|ara|.+ genel) ?)?(?:totals?|toplam)|sum|razem|ogolem|celkem"
     r"|.+ (?:toplami?|totals?)"
 )
+_TOTAL_STEM = re.compile("(?i)tota|topla|sum|razem|celkem|ogółem")
 _CODE = re.compile(r".+ (?:id|kodu|code)|teryt .+|unnamed \d+")
 _SHARE = re.compile(r".*(?:%|\b(?:percent|percentage|pct|share|oran|orani|yuzde|yuzdesi)\b).*")
 _FIGURE = re.compile(r"[-−+(]?\d[^%]{0,14}")
@@ -199,10 +200,13 @@ def _drop_totals(table: Table, box: Column | None) -> None:
         return
     labelled = np.zeros(len(table), dtype=bool)
     for column in table.columns:
-        # One search of the whole column spares most columns the slow test of each name.
-        if re.search("tota|topla|sum|razem|celkem|gółem", "\n".join(column.values).lower()):
-            labelled |= column.where(_is_total)
-    boxless = np.ones(len(table), dtype=bool) if box is None else box.blank() | box.where(_is_total)
+        if words := _totals_among(column.values):
+            labelled |= column.where(words.__contains__)
+    boxless = (
+        np.ones(len(table), dtype=bool)
+        if box is None
+        else box.blank() | box.where(_totals_among(box.values).__contains__)
+    )
     totals = labelled & boxless
     nameless = not table.columns[0].cell(-1) or (box is not None and boxless[-1])
     if not totals[-1] and (labelled[-1] or nameless):
@@ -210,11 +214,9 @@ def _drop_totals(table: Table, box: Column | None) -> None:
     table.drop(totals, mark("Left out, as totals: row {rows}."))
 
 
-def _is_total(text: str) -> bool:
-    start = text[:200].lower()
-    return any(stem in start for stem in ("tota", "topla", "sum", "razem", "celkem", "gółem")) and bool(
-        _TOTAL.fullmatch(header_key(text))
-    )
+def _totals_among(texts: list[str]) -> set[str]:
+    likely = filter(_TOTAL_STEM.search, texts)
+    return {text for text in likely if _TOTAL.fullmatch(header_key(text))}
 
 
 def _last_row_is_sum(table: Table, counted: NDArray[np.bool_]) -> bool:
