@@ -1,0 +1,22 @@
+"""Sets up what is needed and runs the linters and type checkers."""
+
+import shutil
+import subprocess
+import sys
+
+from environment import PROGRAMS, ROOT, prepare
+
+TSC = [shutil.which("npx") or "npx", "--yes", "--package=typescript@5.9.3", "tsc", "--project"]
+CHECKS = [
+    [str(PROGRAMS / "ruff"), "check"],
+    [str(PROGRAMS / "ruff"), "format", "--check"],
+    [str(PROGRAMS / "mypy")],
+    [str(PROGRAMS / "lint-imports")],
+    [*TSC, "scripts/tsconfig.json"],
+    [*TSC, "scripts/tsconfig.worker.json"],
+]
+
+if __name__ == "__main__":
+    prepare("requirements-dev.txt")
+    failed = [" ".join(check) for check in CHECKS if subprocess.call(check, cwd=ROOT)]
+    sys.exit("Failed:\n" + "\n".join(failed) if failed else 0)
