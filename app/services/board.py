@@ -14,8 +14,8 @@ from sqlalchemy import Connection
 from app.domain.box import Box, Directory
 from app.domain.election import Contest, Election
 from app.domain.evidence import Evidence, Source, standing
+from app.domain.order import may_be_first_pile, order_is_suspect
 from app.services.feed import EVERYTHING
-from app.services.forecast import order_is_suspect
 from app.services.hub import Hub
 from app.store import evidence
 from app.store.changes import Topic
@@ -30,12 +30,13 @@ FACTS = np.dtype(
         ("complete", np.bool_),
         ("received_at", np.float64),  # Of the standing evidence; NaN where there is none.
         ("suspect_order", np.bool_),  # The standing tally is clearly not in random order.
+        ("unshuffled", np.bool_),  # It is, or may be, read from sorted piles, so it is no sample of its box.
         ("tallies", np.int16),
         ("sheets", np.int16),
         ("disputed", np.bool_),  # Its evidence is at odds somewhere, so alerts should look at it.
     ]
 )
-_NOTHING = np.array((0, 0, np.nan, False, np.nan, False, 0, 0, False), dtype=FACTS)
+_NOTHING = np.array((0, 0, np.nan, False, np.nan, False, False, 0, 0, False), dtype=FACTS)
 _AT_ONCE = 2_000
 
 
@@ -159,6 +160,7 @@ def _empty(election: Election, contest: Contest, directory: Directory) -> Board:
 def _fill(board: Board, row: int, current: Evidence) -> None:
     stands = standing(current)
     count = stands.count
+    suspect = order_is_suspect(count)
     board.counts[row] = list(count.by_choice(count.votes, board.contest.choices).values())
     board.facts[row] = (
         SOURCES.index(stands.source),
@@ -166,7 +168,8 @@ def _fill(board: Board, row: int, current: Evidence) -> None:
         np.nan if count.size is None else count.size,
         stands.complete,
         stands.received_at or np.nan,
-        order_is_suspect(count),
+        suspect,
+        suspect or may_be_first_pile(count),
         len(current.tallies),
         len(current.sheets),
         current.is_disputed(),

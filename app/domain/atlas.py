@@ -1,0 +1,81 @@
+"""A directory as a tree of regions, in the order in which people read it."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.box import Directory
+from app.domain.election import Path
+from app.domain.text import fold
+
+Indexes = NDArray[np.intp]
+
+_DIGITS = re.compile(r"[0-9]+")
+
+folded = lru_cache(maxsize=2**17)(fold)
+"""Names outlast editions, so a box that is added on the night does not have a country's folded again."""
+
+
+def distinct(values: Sequence[str]) -> tuple[list[str], Indexes]:
+    """The values without repeats, and each value's place among those."""
+    places: dict[str, int] = {}
+    codes = np.array([places.setdefault(value, len(places)) for value in values], dtype=np.intp)
+    return list(places), codes
+
+
+def reading_ranks(names: Sequence[str]) -> Indexes:
+    """Each name's place in the alphabet, where box 9 goes before box 10."""
+    unique, codes = distinct(names)
+    keys = [_DIGITS.sub(lambda digits: digits[0].zfill(20), folded(name)) for name in unique]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    return order.argsort()[codes]
+
+
+class Atlas:
+    """Regions are known by their level and the directory's code for them; boxes by their position."""
+
+    def __init__(self, directory: Directory) -> None:
+        self.depth = directory.depth
+        self._known = directory.regions
+        self.paths = [list(known) for known in directory.regions]
+        self.codes: list[Indexes] = list(np.ascontiguousarray(directory.region_codes.T))
+        """For each level, the region of each box."""
+        self.first_boxes = [np.unique(codes, return_index=True)[1] for codes in self.codes]
+        """For each level, a box of each region."""
+        self._ranks = [reading_ranks([path[-1] for path in paths]) for paths in self.paths]
+        self.number_ranks = reading_ranks([box.number for box in directory.boxes])
+        keys = [ranks[codes] for ranks, codes in zip(self._ranks, self.codes, strict=True)]
+        self.order: Indexes = np.lexsort([self.number_ranks, *reversed(keys)])
+        """The boxes by region, and then by number."""
+        self.ranks = self.order.argsort()
+
+    def code(self, path: Path) -> int:
+        """Below zero for a region that is not there."""
+        return self._known[len(path) - 1].get(path, -1) if len(path) <= self.depth else -1
+
+    def inside(self, path: Path) -> NDArray[np.bool_]:
+        """Which boxes lie in the region."""
+        if not path or len(path) > self.depth:
+            return np.full(len(self.order), not path)
+        inside: NDArray[np.bool_] = self.codes[len(path) - 1] == self.code(path)
+        return inside
+
+    def regions_of(self, level: int, boxes: Indexes) -> Indexes:
+        """The codes of the level's regions that hold any of the boxes, in the order of their names."""
+        if level >= self.depth:
+            return np.empty(0, dtype=np.intp)
+        codes = np.flatnonzero(np.bincount(self.codes[level][boxes]))
+        return codes[self._ranks[level][codes].argsort(kind="stable")]
+
+    def around(self, boxes: Indexes) -> Path:
+        """The smallest region that holds all of the boxes."""
+        path: Path = ()
+        for paths, codes in zip(self.paths, self.codes, strict=True):
+            theirs = codes[boxes]
+            if not len(theirs) or (theirs != theirs[0]).any():
+                break
+            path = paths[theirs[0]]
+        return path

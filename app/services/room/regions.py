@@ -1,0 +1,55 @@
+"""The tree of regions, as far as a caller may see it."""
+
+import asyncio
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.atlas import Atlas
+from app.domain.box import Directory
+from app.domain.election import Contest, Election, Path
+from app.domain.roles import EVERYWHERE, Scope
+from app.schemas.room import RegionEntry, Regions
+from app.services.access import Access
+from app.services.room.derived import Derived
+
+atlases = Derived(Atlas)
+
+
+def contests_meant(election: Election, contest_id: str, summed: bool) -> list[Contest]:
+    """One contest, or all of its group."""
+    contest = election.contest(contest_id)
+    if not summed or contest.group is None:
+        return [contest]
+    return [other for other in election.contests.values() if other.group == contest.group]
+
+
+def in_scope(directory: Directory, scope: Scope) -> NDArray[np.bool_]:
+    return directory.active if scope == EVERYWHERE else directory.active & scope.mask(directory)
+
+
+async def list_regions(access: Access, path: Path, contest_id: str | None, summed: bool) -> Regions:
+    directory, election = access.directory, access.election
+    contests = contests_meant(election, contest_id, summed) if contest_id else []
+    atlas = await atlases.of(directory)
+
+    def listed() -> Regions:
+        visible = in_scope(directory, access.invite.scope)
+        if contests and all(contest.regions for contest in contests):
+            visible = visible & directory.within(*(place for each in contests for place in each.regions))
+        home = shown = atlas.around(np.flatnonzero(visible))
+        for depth in range(min(len(path), atlas.depth), len(home), -1):
+            if (visible & atlas.inside(path[:depth])).any():
+                shown = path[:depth]
+                break
+        boxes, level = np.flatnonzero(visible & atlas.inside(shown)), len(shown)
+        if level == atlas.depth:
+            return Regions(path=shown, home=home, level=None, regions=[])
+        sizes = np.bincount(atlas.codes[level][boxes])
+        regions = [
+            RegionEntry(name=atlas.paths[level][code][-1], boxes=sizes[code])
+            for code in atlas.regions_of(level, boxes).tolist()
+        ]
+        return Regions(path=shown, home=home, level=election.levels[level], regions=regions)
+
+    return await asyncio.to_thread(listed)

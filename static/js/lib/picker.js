@@ -1,0 +1,96 @@
+// Picks the contest and the region in view, and keeps them in the query.
+import { ApiError, api, withQuery } from "./api.js";
+import { fill, h } from "./dom.js";
+import { language, t } from "./i18n.js";
+import { electionApi, page } from "./page.js";
+import { onQuery, queryPath, queryValue, setQuery, viewLink } from "./query.js";
+
+/**
+ * @typedef {object} View
+ * @property {import("./page.js").Contest} contest Undefined only while the election has no contest.
+ * @property {boolean} summed Whether the contest stands for its whole group.
+ * @property {string[]} path
+ *
+ * @typedef {object} Options
+ * @property {boolean} [contests] False for a page that is not about one contest.
+ * @property {boolean} [groups] Whether the sum of a group of contests can be picked.
+ * @property {string} [regions] The route that lists regions, if not the election's own.
+ */
+
+export const byName = new Intl.Collator(language, { numeric: true }).compare;
+
+// No contest's id starts with it.
+const SUM = "+";
+
+/**
+ * Calls `onView` once the picker is drawn, and again after any change of the query. The path starts at the
+ * smallest region that holds all of the caller's boxes in the contest.
+ * @param {HTMLElement} element
+ * @param {(view: View) => unknown} onView
+ * @param {Options} [options]
+ */
+export function picker(element, onView, { contests = true, groups = false, regions = `${electionApi}/regions` } = {}) {
+  const listing = { address: "", answer: /** @type {any} */ (null) };
+  let turn = 0;
+
+  async function update() {
+    const mine = ++turn;
+    const view = viewInQuery(groups);
+    const address = withQuery(regions, { path: view.path, contest: contests ? view.contest?.id : null, summed: view.summed || null });
+    const answer = address === listing.address ? listing.answer : await api("GET", address).catch(unlisted);
+    if (mine !== turn) return;
+    if (answer) Object.assign(listing, { address, answer });
+    if (answer && String(answer.path) !== String(view.path)) return setQuery({ path: answer.path }, { replace: true });
+    const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
+    fill(element, contests && contestSelect(view, groups), trail(view.path, answer));
+    if (focused) /** @type {HTMLElement | null} */ (element.querySelector(`[name=${focused}]`))?.focus();
+    await onView(view);
+  }
+
+  element.classList.add("picker");
+  onQuery(update);
+  update();
+}
+
+/** The page goes on without the list, and reports the trouble with its own calls. @param {unknown} error */
+function unlisted(error) {
+  if (!(error instanceof ApiError)) throw error;
+}
+
+/** @param {boolean} groups @returns {View} */
+function viewInQuery(groups) {
+  const named = page.election.contests.find((contest) => contest.id === queryValue("contest"));
+  const contest = named ?? page.election.contests[0];
+  const summed = groups && Boolean(contest?.group) && (!named || queryValue("summed") === "true");
+  return { contest, summed, path: queryPath() };
+}
+
+/** @param {View} view @param {boolean} groups */
+function contestSelect({ contest: shown, summed }, groups) {
+  const all = page.election.contests;
+  if (all.length < 2) return null;
+  const options = all.flatMap((contest) => [
+    groups && contest.group !== null && contest === all.find((other) => other.group === contest.group) &&
+      h("option", { value: SUM + contest.id, selected: summed && shown.group === contest.group }, t("{group}: all together", { group: contest.group })),
+    h("option", { value: contest.id, selected: !summed && contest === shown }, contest.name),
+  ]);
+  const select = h("select", { name: "contest", "aria-label": t("Contest") }, options);
+  select.addEventListener("change", () =>
+    setQuery({ contest: select.value.replace(SUM, ""), summed: select.value.startsWith(SUM) || null, choice: null }),
+  );
+  return select;
+}
+
+/** @param {string[]} path @param {{home: string[], level: string | null, regions: {name: string}[]} | undefined} listing */
+function trail(path, listing) {
+  if (!page.election.levels.length) return null;
+  const crumbs = [t("All regions"), ...path].map((name, depth) => {
+    if (depth === path.length) return h("li", { "aria-current": "location" }, name);
+    return depth >= (listing?.home.length ?? 0) && h("li", {}, h("a", viewLink({ path: path.slice(0, depth) }), name));
+  });
+  const names = (listing?.regions ?? []).map((region) => region.name).sort(byName);
+  const label = t("Pick: {level}", { level: listing?.level });
+  const select = h("select", { name: "region", "aria-label": label }, h("option", { value: "" }, label), names.map((name) => h("option", { value: name }, name)));
+  select.addEventListener("change", () => setQuery({ path: [...path, select.value] }));
+  return h("nav", { "aria-label": t("Region") }, h("ol", {}, crumbs, names.length > 0 && h("li", {}, select)));
+}
