@@ -53,7 +53,7 @@ def report_catches() -> None:
 
 
 def judge(boxes: Sequence[Sequence[str]], part: float, *, plain: bool) -> str:
-    """For each box's leader: coverage, mean width, and the interval score (the width, plus a fine for a miss)."""
+    """For each box's leader: coverage, width, and the interval score (width, plus a fine for a miss)."""
     rows = []
     for box in boxes:
         leader, votes = Counter(box).most_common(1)[0]

@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 
-from app.domain.tally import Count
+from app.domain.tally import Count, RunEvent
 from app.stats.combinatorics import MAX_BALLOTS
 from app.stats.runs import Block
 
 MAX_BLOCKS = 100
 MAX_BLOCK_BALLOTS = 2 * MAX_BALLOTS
 """Over all choices together. It bounds the time that a forecast takes."""
+
+
+def block_event(choice: str, block: Block) -> RunEvent:
+    return {
+        "type": "run",
+        "choice": choice,
+        "ballots": block.ballots,
+        "longest": block.longest,
+        "at_least": block.at_least,
+    }
 
 
 def reported_blocks(count: Count, choices: Sequence[str]) -> dict[str, tuple[Block, ...]]:

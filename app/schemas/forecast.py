@@ -9,12 +9,16 @@ Caution = Literal["not_shuffled", "maybe_piles"]
 
 
 class RateForecast(TypedDict):
-    """A choice's chance of getting any one valid ballot."""
+    """A choice's chance of getting any one valid ballot.
+
+    `beta` is the two weights of its Beta distribution, to draw it by; after longest runs, the nearest one.
+    """
 
     mean: float
     mode: float | None
     interval: list[float]
     hdi: list[float]
+    beta: list[float]
 
 
 class FinalForecast(TypedDict):

@@ -24,11 +24,14 @@ class Rate(NamedTuple):
     """None where every rate is as likely as any other."""
     interval: tuple[float, float]
     hdi: tuple[float, float]
+    beta: tuple[float, float]
+    """The Beta distribution with the same mean and variance."""
 
     def mirrored(self) -> "Rate":
         """The rate of all the other choices together."""
-        mean, mode, (low, high), (start, end) = self
-        return Rate(1 - mean, None if mode is None else 1 - mode, (1 - high, 1 - low), (1 - end, 1 - start))
+        mean, mode, (low, high), (start, end), (a, b) = self
+        mode = None if mode is None else 1 - mode
+        return Rate(1 - mean, mode, (1 - high, 1 - low), (1 - end, 1 - start), (b, a))
 
 
 class Beta(NamedTuple):
@@ -59,12 +62,12 @@ class Beta(NamedTuple):
         mean, tail = a / (a + b), (1 - level) / 2
         interval = betaincinv(a, b, tail), betaincinv(a, b, 1 - tail)
         if b <= 1 + 1e-9:
-            return Rate(mean, None, interval, interval)
+            return Rate(mean, None, interval, interval, (a, b))
         mode = (a - 1) / (a + b - 2) if a > 1 else 0.0
         if a < 1.02:
             # The density is at its highest at 0, or climbs to it within less than a float can tell.
-            return Rate(mean, mode, interval, (0.0, betaincinv(a, b, level)))
-        return Rate(mean, mode, interval, self._hdi(level, mode, *interval))
+            return Rate(mean, mode, interval, (0.0, betaincinv(a, b, level)), (a, b))
+        return Rate(mean, mode, interval, self._hdi(level, mode, *interval), (a, b))
 
     def _hdi(self, level: float, mode: float, low: float, high: float) -> tuple[float, float]:
         """Newton's method on both ends at once: equal densities, and `level` between them."""
@@ -126,13 +129,13 @@ class BetaMixture:
 
         interval, mode = (quantile(tail), quantile(1 - tail)), self._mode()
         if mode is None:
-            return Rate(mean, None, interval, interval)
+            return Rate(mean, None, interval, interval, guess)
 
         def imbalance(below: float) -> float:
             return self._density(quantile(below)) - self._density(quantile(below + level))
 
         below = (1 - level) * mode if mode in (0, 1) else _root(imbalance, 0, 1 - level)
-        return Rate(mean, mode, interval, (quantile(below), quantile(below + level)))
+        return Rate(mean, mode, interval, (quantile(below), quantile(below + level)), guess)
 
     def _densities(self, rate: float) -> Floats:
         rate = min(max(rate, _EDGE), 1 - _EDGE)

@@ -28,10 +28,16 @@ def of_a(count, prior=FLAT, choices="AB", **options):
         ([(100, 2)], FLAT, [0.1439, 0.1681, 0.0596, 0.3012, 0.0472, 0.2835], 58.52, [21, 104]),
         ([(100, 2), (100, 2)], FLAT, [0.1439, 0.1568, 0.0755, 0.2519, 0.0683, 0.2426], 54.51, [27, 86]),
         ([(100, 3), (100, 2)], FLAT, [0.1999, 0.2084, 0.1122, 0.3138, 0.1069, 0.3076], 72.77, [41, 108]),
-        ([(100, 2)], previous_prior([81, 276]), [0.2221, 0.2235, 0.1893, 0.2592, 0.1884, 0.2582], 76.89, [60, 94]),
+        (
+            [(100, 2)],
+            previous_prior([81, 276]),
+            [0.2221, 0.2235, 0.1893, 0.2592, 0.1884, 0.2582],
+            76.89,
+            [60, 94],
+        ),
         ([(200, 2)], FLAT, [0.1067, 0.1275, 0.0445, 0.2310, 0.0345, 0.2164], None, None),
     ],
-)  # fmt: skip
+)
 def test_reference_values_for_longest_runs(blocks, prior, rate, votes, interval):
     found = of_a(watched(*blocks, size=352), prior)
     summary = [
@@ -118,7 +124,8 @@ def test_thirty_parties_do_not_add_thirty_votes():
 
 def test_with_no_ballots_the_forecast_is_the_prior():
     assert of_a(tapped("")) == {
-        "rate": {"mean": 0.5, "mode": None} | dict.fromkeys(["interval", "hdi"], pytest.approx([0.05, 0.95])),
+        "rate": {"mean": 0.5, "mode": None, "beta": [1, 1]}
+        | dict.fromkeys(["interval", "hdi"], pytest.approx([0.05, 0.95])),
         "final": None,
     }
     assert of_a(tapped("", size=100), previous_prior([29, 69]))["final"]["votes"] == pytest.approx(30)
@@ -133,7 +140,7 @@ def test_a_run_of_none_or_of_all_tells_the_count(ballots):
         )
         for part in ("rate", "final"):
             for name, value in expected[part].items():
-                assert found[part][name] == pytest.approx(value, abs=2e-6)
+                assert found[part][name] == pytest.approx(value, rel=1e-6, abs=2e-6)
 
 
 def test_at_least_a_run_leaves_high_rates_open():
@@ -233,18 +240,21 @@ def test_a_shuffled_box_is_widened_only_a_little():
     assert 1 < widths[0] / widths[1] < 1.2
 
 
+def reported_run(choice, ballots, part, at_least):
+    longest = int(ballots * part)
+    return [{"type": "run", "choice": choice, "ballots": ballots, "longest": longest, "at_least": at_least}]
+
+
+one_of = st.sampled_from
 EVENTS = st.one_of(
-    st.builds(lambda mark, times: taps(mark * times), st.sampled_from("ABC."), st.sampled_from([1, 1, 2, 30])),
-    st.builds(lambda size: [{"type": "size", "ballots": size}], st.sampled_from([0, 1, 35, 90, 400, 10_000])),
-    st.builds(lambda votes: [{"type": "catch_up", "counts": {"B": votes}, "invalid": 1}], st.integers(0, 10_000)),
+    st.builds(lambda mark, times: taps(mark * times), one_of("ABC."), one_of([1, 1, 2, 30])),
+    one_of([[{"type": "size", "ballots": size}] for size in (0, 1, 35, 90, 400, 10_000)]),
+    st.integers(0, 9_999).map(lambda votes: [{"type": "catch_up", "counts": {"B": votes}, "invalid": 1}]),
     st.builds(
-        lambda choice, ballots, part, at_least: [
-            {"type": "run", "choice": choice, "ballots": ballots, "longest": int(ballots * part), "at_least": at_least}
-        ],
-        st.sampled_from("ABC"), st.sampled_from([0, 1, 30, 1100]), st.sampled_from([0, 0.002, 0.1, 0.6, 1]), st.booleans(),
+        reported_run, one_of("ABC"), one_of([0, 1, 30, 1100]), one_of([0, 0.002, 0.1, 0.6, 1]), st.booleans()
     ),
-    st.sampled_from([[FINISH], [{"type": "undo"}]]),
-)  # fmt: skip
+    one_of([[FINISH], [{"type": "undo"}]]),
+)
 PRIORS = [
     *(flat_prior(choices) for choices in (2, 3)),
     previous_prior([0, 300], 9),

@@ -6,7 +6,8 @@ from typing import Annotated
 import orjson
 import typer
 
-from app.domain.blocks import MAX_BLOCKS
+from app.domain.blocks import MAX_BLOCKS, block_event
+from app.domain.limits import MAX_CHOICES
 from app.domain.tally import Count, Event, recount
 from app.schemas.forecast import Forecast
 from app.services.forecast import forecast
@@ -16,7 +17,6 @@ from app.stats.prior import Prior, flat_prior, previous_prior
 from app.stats.runs import Block
 
 _NUMBER = r"\s*([0-9]{1,9})\s*"
-_MAX_CHOICES = 60
 
 
 def command(
@@ -65,11 +65,11 @@ def _read_counts(text: str) -> dict[str, int]:
                 part=part,
             )
         votes[found[1]] = int(found[2])
-    if not 2 <= len(votes) <= _MAX_CHOICES:
+    if not 2 <= len(votes) <= MAX_CHOICES:
         raise BadInput(
             "choice_count",
             "--counts takes from 2 to {limit} choices. Give those with no vote yet as 0, as in A=24,B=0.",
-            limit=_MAX_CHOICES,
+            limit=MAX_CHOICES,
         )
     return votes
 
@@ -87,15 +87,7 @@ def _read_runs(texts: list[str]) -> list[Event]:
             )
         block = Block(int(found[1]), int(found[2]), at_least=bool(found[3]))
         ballots += block.ballots
-        events.append(
-            {
-                "type": "run",
-                "choice": "A",
-                "ballots": block.ballots,
-                "longest": block.longest,
-                "at_least": block.at_least,
-            }
-        )
+        events.append(block_event("A", block))
     if len(events) > MAX_BLOCKS or ballots > MAX_BALLOTS:
         raise BadInput(
             "too_many_blocks",
