@@ -10,3 +10,6 @@ class Settings(BaseSettings):
     database: str = Field("sandik.db", description="A SQLite file's path or a postgresql:// URL.")
     admin_token: SecretStr | None = Field(None, description="The first admin's token.")
     public_url: str | None = Field(None, description="The address that links and cards carry.")
+    trusted_proxies: str = Field(
+        "127.0.0.1,::1", description="The addresses or networks whose X-Forwarded headers are believed."
+    )

@@ -1,27 +1,66 @@
 """Runs the application under uvicorn."""
 
-import os
+import socket
+from contextlib import closing
+from functools import partial
 
 import uvicorn
+from uvicorn.supervisors import Multiprocess
 
+from app.domain.errors import BadInput
 from app.services.settings import Settings
+from app.services.tokens import ensure_admin
+from app.store.database import Database
+from app.store.migrations import migrate
+from app.web import logs
+from app.web.application import create_app
+
+_BACKLOG = 4096
 
 
-def serve(settings: Settings, host: str, port: int, workers: int) -> None:
-    # Workers are new processes, which find their settings in the environment.
-    os.environ["SANDIK_DATABASE"] = settings.database
-    os.environ["SANDIK_PUBLIC_URL"] = settings.public_url or ""
-    uvicorn.run(
-        "app.web.application:create_app",
+def listen(host: str, port: int) -> socket.socket:
+    """From here on, callers wait for the server to start, where they would have been refused."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    # asyncio sends small answers without delay only on a socket that names its protocol.
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, listener.detach())
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def prepare(settings: Settings, workers: int = 1) -> str | None:
+    """Migrates the database. Returns the first admin's token if this made one."""
+    with closing(Database(settings.database)) as database:
+        if workers > 1 and not database.shared:
+            raise BadInput(
+                "sqlite_workers", "SQLite serves one worker. For more, give a postgresql:// database."
+            )
+        migrate(database)
+        given = settings.admin_token.get_secret_value() if settings.admin_token else None
+        return database.write_now(ensure_admin, given)
+
+
+def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None:
+    """Serves a prepared database until told to stop, and then finishes the requests that are under way."""
+    config = uvicorn.Config(
+        partial(create_app, settings),
         factory=True,
-        host=host,
-        port=port,
         workers=workers,
+        backlog=_BACKLOG,
         ws="none",
         access_log=False,
-        log_level="warning",
+        log_config=logs.CONFIG,
         server_header=False,
+        forwarded_allow_ips=settings.trusted_proxies,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
         timeout_worker_healthcheck=30,
     )
+    if workers > 1:
+        Multiprocess(config, [listener]).run()
+    else:
+        uvicorn.Server(config).run([listener])

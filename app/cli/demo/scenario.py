@@ -1,0 +1,51 @@
+"""What a simulated night is played from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.cli.night_files import load_night
+from app.files.night import night_folder
+from app.files.source import Upload
+from app.schemas.elections import BoxIn
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    levels: tuple[str, ...]
+    choices: tuple[str, ...]
+    boxes: list[BoxIn]
+    ballots: NDArray[np.int64]
+    """What each box holds: a column per choice, then the invalid ballots."""
+    order: NDArray[np.int64]
+    """The boxes that report, in the order in which they finish."""
+    previous: Upload | None
+    boundaries: list[Upload] = field(default_factory=list)
+    time_zone: str = "UTC"
+    invented: bool = False
+    """Only an invented night gets planted errors and incidents: no real box is made to look wrong."""
+
+
+def replayed(folder: Path) -> Scenario:
+    """A real night's results and their order of arrival."""
+    boxes_file, previous, results = night_folder(folder)
+    files = load_night(boxes_file, None, results)
+    night = files.night
+    boxes = [
+        BoxIn(id=f"b{place}", path=path, number=number, registered=None if np.isnan(voters) else int(voters))
+        for place, (path, number, voters) in enumerate(
+            zip(files.boxes.paths, files.boxes.numbers, night.registered.tolist(), strict=True)
+        )
+    ]
+    return Scenario(
+        name=f"Simulated replay of {folder.resolve().name}",
+        levels=tuple(files.boxes.levels),
+        choices=tuple(files.choices),
+        boxes=boxes,
+        ballots=np.column_stack([night.counts, night.invalid]),
+        order=files.order[np.argsort(night.reported_at[files.order], kind="stable")],
+        previous=Upload(previous.name, previous.read_bytes()) if previous else None,
+    )
