@@ -1,5 +1,6 @@
 """The signed result sheet that ends a box's count, and the checks of its sums."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +8,8 @@ from app.domain.tally import Count
 
 SheetStatus = Literal["submitted", "accepted", "rejected"]
 SumCode = Literal["choices_sum", "ballots_sum"]
+Queue = Literal["to_type", "failed_sums", "to_check", "accepted", "rejected", "excluded", "replaced"]
+"""Where a sheet lies on the coordinator's desk."""
 
 
 @dataclass(frozen=True)
@@ -64,3 +67,34 @@ class Sheet:
     decided_at: float | None = None
     rehearsal: bool = False
     excluded: bool = False
+    replaces: str | None = None
+    """The version that it corrects."""
+
+
+def queues(sheets: Sequence[Sheet]) -> dict[str, Queue]:
+    """Sorts all the sheets of one contest in one box, by id."""
+    admitted = [sheet for sheet in sheets if not sheet.excluded and sheet.status != "rejected"]
+
+    def is_replaced(sheet: Sheet) -> bool:
+        return any(
+            (other.invite, other.rehearsal) == (sheet.invite, sheet.rehearsal)
+            and (other.started_at, other.id) > (sheet.started_at, sheet.id)
+            and (
+                other.figures.counts is not None
+                or (sheet.figures.counts is None and other.replaces == sheet.id)
+            )
+            for other in admitted
+        )
+
+    def queue(sheet: Sheet) -> Queue:
+        if sheet.excluded:
+            return "excluded"
+        if sheet.status != "submitted":
+            return sheet.status
+        if is_replaced(sheet):
+            return "replaced"
+        if sheet.figures.counts is None:
+            return "to_type"
+        return "failed_sums" if sheet.figures.failed_sums() else "to_check"
+
+    return {sheet.id: queue(sheet) for sheet in sheets}

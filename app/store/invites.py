@@ -1,6 +1,6 @@
 """Invites. A token is kept only as its hash; names and phone numbers are kept only here, to be erasable."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    func,
     select,
 )
 
@@ -39,9 +40,19 @@ invites = Table(
     Column("revoked_at", Double),
     Column("excluded", Boolean, nullable=False),
 )
+# A token cannot be read back, so sharing a link again adds another, and the phone that is counting goes on.
+links = Table(
+    "links",
+    metadata,
+    Column("token_hash", String(64), primary_key=True),
+    Column("invite", String(64), ForeignKey("invites.id"), nullable=False, index=True),
+)
 
 _SCOPE = TypeAdapter(Scope)
-_BY_TOKEN = select(invites).where(invites.c.token_hash == bindparam("hash"), invites.c.revoked_at.is_(None))
+_LIVE = select(invites).where(invites.c.revoked_at.is_(None))
+_BY_TOKEN = _LIVE.where(invites.c.token_hash == bindparam("hash"))
+_BY_LINK = _LIVE.join(links, links.c.invite == invites.c.id).where(links.c.token_hash == bindparam("hash"))
+_AT_ONCE = 2_000
 
 
 def from_row(row: Row[*tuple[Any, ...]]) -> Invite:
@@ -56,8 +67,21 @@ def find(connection: Connection, invite_id: str) -> Invite | None:
 
 
 def find_by_token(connection: Connection, token_hash: str) -> Invite | None:
-    row = connection.execute(_BY_TOKEN, {"hash": token_hash}).first()
-    return None if row is None else from_row(row)
+    for query in (_BY_TOKEN, _BY_LINK):
+        if row := connection.execute(query, {"hash": token_hash}).first():
+            return from_row(row)
+    return None
+
+
+def of_election(connection: Connection, election: str, ids: Collection[str] | None = None) -> list[Invite]:
+    """In the order in which they were made."""
+    which = invites.c.election == election if ids is None else invites.c.id.in_(ids)
+    rows = connection.execute(select(invites).where(which).order_by(invites.c.created_at, invites.c.id))
+    return [invite for invite in map(from_row, rows) if invite.election == election]
+
+
+def count(connection: Connection, election: str) -> int:
+    return connection.execute(select(func.count()).where(invites.c.election == election)).scalar_one()
 
 
 def add(connection: Connection, issued: Iterable[tuple[Invite, str]]) -> None:
@@ -67,16 +91,42 @@ def add(connection: Connection, issued: Iterable[tuple[Invite, str]]) -> None:
         for invite, token_hash in issued
     ]
     connection.execute(invites.insert(), rows)
-    announce(connection, *{("invites", row["election"] or "") for row in rows})
+    # A topic without an id stands for all of the election's invites.
+    few = len(rows) <= _AT_ONCE
+    announce(connection, *{("invites", row["election"] or "", row["id"])[: 3 if few else 2] for row in rows})
 
 
 def update(connection: Connection, invite_id: str, **values: object) -> None:
-    """Changes some columns, and has every worker forget what it knew of the invite's token."""
+    """Changes some columns, and has every worker forget what it knew of the invite's tokens.
+
+    A new `token_hash` ends all of its other links.
+    """
     if isinstance(scope := values.get("scope"), Scope):
         values["scope"] = _SCOPE.dump_python(scope, mode="json")
-    this = invites.c.id == invite_id
+    this, its = invites.c.id == invite_id, links.c.invite == invite_id
     before = connection.execute(
         select(invites.c.token_hash, invites.c.election).where(this).with_for_update(key_share=True)
     ).one()
     connection.execute(invites.update().where(this).values(values))
-    announce(connection, ("token", before.token_hash), ("invites", before.election or ""))
+    hashes = [before.token_hash, *connection.scalars(select(links.c.token_hash).where(its))]
+    if "token_hash" in values:
+        connection.execute(links.delete().where(its))
+    announce(connection, ("invites", before.election or "", invite_id), *(("token", each) for each in hashes))
+
+
+def add_links(connection: Connection, hashes: dict[str, str]) -> None:
+    """A further token's hash for each of these invites."""
+    connection.execute(links.insert(), [{"invite": each, "token_hash": hashes[each]} for each in hashes])
+
+
+def most_links(connection: Connection, ids: Sequence[str]) -> int:
+    """Of any one of these invites."""
+    counted = select(func.count()).select_from(links).group_by(links.c.invite)
+    return max(
+        (
+            held
+            for start in range(0, len(ids), _AT_ONCE)
+            for held in connection.scalars(counted.where(links.c.invite.in_(ids[start : start + _AT_ONCE])))
+        ),
+        default=0,
+    )

@@ -1,7 +1,29 @@
 """Result sheets. A row is one version; only a coordinator's decisions about it ever change."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, String, Table
+from collections.abc import Collection, Sequence
+from typing import Any
 
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    String,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+)
+
+from app.domain.sheet import Figures, Queue, Sheet, queues
+from app.store.changes import announce
+from app.store.invites import invites
+from app.store.listing import AnyRow, Mask, among
 from app.store.schema import metadata
 
 sheets = Table(
@@ -11,14 +33,115 @@ sheets = Table(
     Column("id", String(64), primary_key=True),
     Column("contest", String(64), nullable=False),
     Column("box", String(64), nullable=False),
+    Column("position", Integer, nullable=False),
     Column("reported_box", String(64), nullable=False),
     Column("invite", String(64), ForeignKey("invites.id"), nullable=False, index=True),
+    # A version that a coordinator typed in stays its sender's, so that it is excluded with the rest of theirs.
+    Column("typed_by", String(64)),
     Column("figures", JSON, nullable=False),
+    Column("photos", JSON, nullable=False),
+    Column("replaces", String(64)),
+    Column("note", Text),
     Column("status", String(16), nullable=False),
     Column("decided_at", Double),
+    Column("queue", String(16), nullable=False),
     Column("rehearsal", Boolean, nullable=False),
     Column("excluded", Boolean, nullable=False),
     Column("started_at", Double, nullable=False),
     Column("received_at", Double, nullable=False),
     Index(None, "election", "contest", "box"),
+    Index("ix_sheets_queue", "election", "rehearsal", "queue", "received_at", "position"),
 )
+
+_WITH_SENDER = select(
+    sheets, invites.c.name, invites.c.phone, invites.c.excluded.label("sender_excluded")
+).join(invites, invites.c.id == sheets.c.invite)
+_OF_ELECTION = _WITH_SENDER.where(sheets.c.election == bindparam("election"))
+_FIND = _OF_ELECTION.where(sheets.c.id == bindparam("id"))
+_OF_BOX = _OF_ELECTION.where(sheets.c.contest == bindparam("contest"), sheets.c.box == bindparam("box"))
+_UPDATE = sheets.update().where(sheets.c.election == bindparam("of"), sheets.c.id == bindparam("sheet"))
+
+
+def from_row(row: AnyRow) -> Sheet:
+    return Sheet(
+        row.id,
+        row.box,
+        row.contest,
+        row.invite,
+        Figures(**row.figures),
+        row.started_at,
+        row.received_at,
+        row.status,
+        row.decided_at,
+        row.rehearsal,
+        row.excluded or row.sender_excluded,
+        row.replaces,
+    )
+
+
+def find(connection: Connection, election: str, sheet: str) -> AnyRow | None:
+    return connection.execute(_FIND, {"election": election, "id": sheet}).first()
+
+
+def of_box(connection: Connection, election: str, contest: str, box: str) -> list[AnyRow]:
+    """Newest first."""
+    rows = connection.execute(_OF_BOX, {"election": election, "contest": contest, "box": box})
+    return sorted(rows, key=lambda row: (row.started_at, row.id), reverse=True)
+
+
+def add(
+    connection: Connection, election: str, sheet: Sheet, position: int, **more: str | list[str] | None
+) -> None:
+    """`more` may give `photos`, `note`, `typed_by` and `reported_box`."""
+    defaults = {"photos": [], "reported_box": sheet.box, "queue": queues([sheet])[sheet.id]}
+    connection.execute(
+        sheets.insert(), defaults | vars(sheet) | {"election": election, "position": position} | more
+    )
+    settle(connection, election, sheet.contest, sheet.box)
+
+
+def update(connection: Connection, election: str, sheet: str, **values: Any) -> None:
+    """To be followed by `settle`."""
+    connection.execute(_UPDATE, {"of": election, "sheet": sheet, **values})
+
+
+def settle(connection: Connection, election: str, contest: str, box: str) -> None:
+    """After any change to a box's evidence: sorts its sheets into their queues again, and tells every worker."""
+    rows = of_box(connection, election, contest, box)
+    sorted_into = queues([from_row(row) for row in rows])
+    for row in rows:
+        if row.queue != sorted_into[row.id]:
+            update(connection, election, row.id, queue=sorted_into[row.id])
+    announce(connection, ("box", election, contest, box), ("sheets", election))
+
+
+def queue_lengths(connection: Connection, election: str, rehearsal: bool, wanted: Mask) -> dict[Queue, int]:
+    query = select(sheets.c.queue, func.count()).group_by(sheets.c.queue)
+    query = query.where(
+        sheets.c.election == election, sheets.c.rehearsal == rehearsal, among(sheets.c.position, wanted)
+    )
+    return dict(connection.execute(query).all())
+
+
+def in_queue(
+    connection: Connection, election: str, rehearsal: bool, wanted: Mask, queue: Queue, rows: slice
+) -> Sequence[AnyRow]:
+    """What waits for a decision comes oldest first, and the rest newest first."""
+    waiting = queue in ("to_type", "failed_sums", "to_check")
+    order = [column if waiting else column.desc() for column in sheets.c["received_at", "position"]]
+    query = _OF_ELECTION.where(
+        sheets.c.rehearsal == rehearsal, sheets.c.queue == queue, among(sheets.c.position, wanted)
+    )
+    return connection.execute(
+        query.order_by(*order).slice(rows.start, rows.stop), {"election": election}
+    ).all()
+
+
+def by_id(connection: Connection, election: str, ids: Collection[str]) -> Sequence[AnyRow]:
+    return connection.execute(_OF_ELECTION.where(sheets.c.id.in_(ids)), {"election": election}).all()
+
+
+def after(connection: Connection, election: str, wanted: Mask, sheet: str, limit: int) -> Sequence[AnyRow]:
+    """In order of id."""
+    query = _OF_ELECTION.where(sheets.c.id > sheet, among(sheets.c.position, wanted))
+    return connection.execute(query.order_by(sheets.c.id).limit(limit), {"election": election}).all()

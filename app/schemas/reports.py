@@ -1,0 +1,130 @@
+"""What a phone sends besides its taps: sheets, photos, incidents, and the file that it saves when it cannot."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, StrictBool
+
+from app.domain.incident import Category, IncidentStatus
+from app.domain.limits import MAX_CHOICES, MAX_REGISTERED, MAX_TALLY_EVENTS
+from app.domain.sheet import Figures, SheetStatus, SumCode
+from app.schemas.common import Ballots, Body, Id, Note
+
+PhotoIds = Annotated[list[Id], Field(max_length=10, description="They need not have arrived yet.")]
+
+
+class Timing(Body):
+    """By the device's clock. None of these counts as content when something is sent again."""
+
+    at: datetime | None = None
+    sent_at: datetime | None = None
+    rehearsal: Annotated[bool | None, Field(description="Whether it was made as a rehearsal.")] = None
+
+
+class FiguresIn(Body):
+    """As written on the paper. Sums that fail are kept, and flagged."""
+
+    counts: Annotated[
+        dict[str, Ballots] | None,
+        Field(max_length=MAX_CHOICES, description="Null for a photo alone. A choice that is left out is 0."),
+    ] = None
+    registered: Annotated[int, Field(strict=True, ge=0, le=MAX_REGISTERED)] | None = None
+    voted: Ballots | None = None
+    valid: Ballots | None = None
+    invalid: Ballots | None = None
+
+    def figures(self) -> Figures:
+        counts = None if self.counts is None else {choice: n for choice, n in self.counts.items() if n}
+        return Figures(counts, self.registered, self.voted, self.valid, self.invalid)
+
+
+class SheetIn(Timing, FiguresIn):
+    photos: PhotoIds = []
+    replaces: Annotated[Id | None, Field(description="The version that this one corrects.")] = None
+    note: Note | None = None
+
+
+class TypedIn(FiguresIn):
+    accept: StrictBool = True
+
+
+class SheetReceipt(BaseModel):
+    id: str
+    status: SheetStatus
+    failed_sums: list[SumCode]
+    warnings: list[Literal["over_registered"]]
+
+
+class PhotoReceipt(BaseModel):
+    id: str
+    sha256: str
+    bytes: int
+
+
+class IncidentIn(Timing):
+    category: Category
+    box: Id | None = None
+    note: Note | None = None
+    photos: PhotoIds = []
+
+
+class IncidentReceipt(BaseModel):
+    id: str
+    status: IncidentStatus
+
+
+class Held(Body):
+    sheets: Annotated[list[Id], Field(max_length=1_000)] = []
+    photos: Annotated[list[Id], Field(max_length=1_000)] = []
+    incidents: Annotated[list[Id], Field(max_length=1_000)] = []
+
+
+class Saved(BaseModel):
+    id: Id
+    invite: Annotated[Id | None, Field(description="If it is not the file's.")] = None
+
+
+class SavedTally(Saved):
+    box: Id
+    contest: Id
+    rehearsal: bool | None = None
+    events: Annotated[list[dict[str, Any]], Field(max_length=MAX_TALLY_EVENTS)]
+
+
+class SavedSheet(Saved, SheetIn):
+    box: Id
+    contest: Id
+
+
+class SavedIncident(Saved, IncidentIn):
+    pass
+
+
+class SavedPhoto(Saved, Timing):
+    base64: str
+
+
+_Items = Annotated[list[dict[str, Any]], Field(max_length=2_000)]
+
+
+class SavedFile(BaseModel):
+    """Its items are checked one by one, so that a bad one does not hold up the rest."""
+
+    format: Literal["sandik-saved-1"]
+    election: Id
+    invite: Id
+    saved_at: datetime | None = None
+    tallies: _Items = []
+    sheets: _Items = []
+    incidents: _Items = []
+    photos: _Items = []
+
+
+class Merged(BaseModel):
+    """What was new to the server."""
+
+    events: int
+    sheets: int
+    incidents: int
+    photos: int
+    refused: Annotated[list[str], Field(description="What could not be taken, and why.")]

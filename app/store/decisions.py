@@ -1,0 +1,46 @@
+"""What coordinators look up and change about tallies: never their events, only whether and where they count."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from app.store.database import lock
+from app.store.invites import invites
+from app.store.listing import AnyRow
+from app.store.sheets import sheets
+from app.store.tallies import tallies, tally_key
+
+
+def lock_box(connection: Connection, election: str, box: str) -> None:
+    lock(connection, f"evidence {election} {box}")
+
+
+def find_tally(connection: Connection, election: str, tally: str) -> AnyRow | None:
+    query = select(*tallies.c["id", "contest", "box", "invite", "excluded", "stored", "started_at"])
+    return connection.execute(query.where(tallies.c.key == tally_key(election, tally))).first()
+
+
+def update_tally(connection: Connection, election: str, tally: str, **values: object) -> None:
+    connection.execute(tallies.update().where(tallies.c.key == tally_key(election, tally)).values(values))
+
+
+def tallies_of_box(connection: Connection, election: str, contest: str, box: str) -> Sequence[AnyRow]:
+    """Newest first, each with its sender."""
+    sender = (invites.c.name, invites.c.phone, invites.c.excluded.label("sender_excluded"))
+    query = select(*tallies.c["id", "invite", "reported_box", "excluded"], *sender)
+    query = query.filter_by(election=election, contest=contest, box=box)
+    joined = query.join(invites, invites.c.id == tallies.c.invite)
+    return connection.execute(joined.order_by(tallies.c.started_at.desc())).all()
+
+
+def reported_by(connection: Connection, invite: str) -> Sequence[AnyRow]:
+    """Each contest and box in which some of an invite's evidence lies, and the box that it was sent for."""
+    first, second = (
+        select(*table.c["contest", "box", "reported_box"]).where(table.c.invite == invite)
+        for table in (tallies, sheets)
+    )
+    return connection.execute(first.union(second)).all()
+
+
+def has_reported(connection: Connection, invite: str, box: str) -> bool:
+    return any(row.reported_box == box for row in reported_by(connection, invite))

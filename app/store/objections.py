@@ -1,0 +1,43 @@
+"""Who is seeing to each difference from an official result, and how far they have got."""
+
+import time
+from collections.abc import Collection
+
+from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, String, Table, Text, select
+
+from app.store.changes import announce
+from app.store.listing import AnyRow
+from app.store.schema import metadata
+
+objections = Table(
+    "objections",
+    metadata,
+    Column("election", String(64), ForeignKey("elections.id"), primary_key=True),
+    Column("contest", String(64), primary_key=True),
+    Column("rehearsal", Boolean, primary_key=True),
+    Column("box", String(64), primary_key=True),
+    Column("status", String(16), nullable=False),
+    Column("owner", Text),
+    Column("note", Text),
+    Column("changed_at", Double, nullable=False),
+)
+
+
+def of_contest(
+    connection: Connection, election: str, contest: str, rehearsal: bool, boxes: Collection[str] | None = None
+) -> dict[str, AnyRow]:
+    query = select(objections).filter_by(election=election, contest=contest, rehearsal=rehearsal)
+    if boxes is not None:
+        query = query.where(objections.c.box.in_(boxes))
+    return {row.box: row for row in connection.execute(query)}
+
+
+def save(
+    connection: Connection, election: str, contest: str, rehearsal: bool, box: str, **values: object
+) -> None:
+    """Changes the given columns only, so that two people do not undo each other's."""
+    key = {"election": election, "contest": contest, "rehearsal": rehearsal, "box": box}
+    values["changed_at"] = time.time()
+    if not connection.execute(objections.update().filter_by(**key).values(values)).rowcount:
+        connection.execute(objections.insert(), {"status": "new"} | key | values)
+    announce(connection, ("objections", election, contest))

@@ -1,0 +1,43 @@
+"""Sheets, photos and incidents, as a phone sends them."""
+
+import io
+import uuid
+
+from PIL import ExifTags, Image
+
+from tests.support.server import ADMIN_TOKEN, expect_status
+
+PLACE = "Taken at the school gate"
+
+
+def photo_bytes(kind="JPEG", size=(80, 60), **options):
+    """Lying on its side, with its left half red, and with a location in its metadata."""
+    image = Image.new("RGB", size, "white")
+    image.paste("red", (0, 0, size[0] // 2, size[1]))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitude: (37.0, 0.0, 1.0), ExifTags.GPS.GPSMapDatum: PLACE}
+    image.save(file := io.BytesIO(), kind, exif=exif, comment=PLACE, xmp=PLACE.encode(), **options)
+    return file.getvalue()
+
+
+def put_sheet(election, box="b1", sheet=None, token=ADMIN_TOKEN, contest="president", **body):
+    path = f"/boxes/{box}/contests/{contest}/sheets/{sheet or uuid.uuid4()}"
+    return election.request("PUT", path, token, json=body)
+
+
+def send_sheet(election, *arguments, **options):
+    """Returns its id."""
+    return expect_status(put_sheet(election, *arguments, **options), 200)["id"]
+
+
+def send_photo(election, photo=None, token=ADMIN_TOKEN, content=None):
+    sent = election.request(
+        "PUT", f"/photos/{photo or uuid.uuid4()}", token, content=content or photo_bytes()
+    )
+    return expect_status(sent, 200)["id"]
+
+
+def send_incident(election, category="help", incident=None, token=ADMIN_TOKEN, **body):
+    path = f"/incidents/{incident or uuid.uuid4()}"
+    return expect_status(election.request("PUT", path, token, json={"category": category, **body}), 200)["id"]
