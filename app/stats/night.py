@@ -1,9 +1,12 @@
 """One contest at one moment, as arrays with a row per box: the input of the projection and of screening."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from app.stats.runs import Block
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,15 @@ class Previous:
     """Of the same box or area; NaN where unknown."""
     depth: NDArray[np.int64]
     """Where the row is from: levels + 1 for the box itself, d for its region of depth d, 0 for nowhere."""
+
+
+@dataclass(frozen=True)
+class RunReport:
+    """One choice's longest runs in a box that has no counts."""
+
+    box: int
+    choice: int
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -34,3 +46,6 @@ class Night:
     """Whether the box's count is over."""
     reported_at: NDArray[np.float64]
     """When the box's figures last changed, in seconds since the epoch; NaN where unknown."""
+    runs: Sequence[RunReport] = ()
+    unshuffled: NDArray[np.bool_] | None = None
+    """Counts under way whose ballots look sorted. Their votes stand, but say nothing about other votes."""

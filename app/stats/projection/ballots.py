@@ -1,0 +1,89 @@
+"""How many ballots each box has left.
+
+A box's stated size stands unless it is far above its electorate. Elsewhere the turnout is regressed on the
+previous turnout, with effects for the regions. Invalid ballots are pooled by top-level region.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.stats.combinatorics import Floats
+from app.stats.night import Night
+from app.stats.projection.features import turnout_design
+from app.stats.projection.regions import Flags, Regions
+from app.stats.projection.regression import Fitter, Sample
+from app.stats.projection.settings import Settings
+from app.stats.projection.traits import Traits
+
+_POOLING_BALLOTS = 2_000
+
+
+@dataclass(frozen=True)
+class Ballots:
+    """A row for each box, apart from `variances`."""
+
+    seen: Floats
+    left: Floats
+    """Expected, invalid ones too."""
+    most_left: Floats
+    """Infinite where neither the size nor the electorate is known."""
+    plausible: Floats
+    """The most ballots that the box is believed to hold. Officials on duty may vote where they are not listed."""
+    invalid_share: Floats
+    """Expected from the other boxes."""
+    variances: list[Floats]
+    """Of the ballots left in the regions of every depth."""
+
+    @property
+    def valid_left(self) -> Floats:
+        return self.left * (1 - self.invalid_share)
+
+
+def finished(night: Night) -> Flags:
+    return np.asarray(night.complete | (night.counts.sum(axis=1) + night.invalid >= night.size))
+
+
+def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Settings) -> Ballots:
+    seen = (night.counts.sum(axis=1) + night.invalid).astype(float)
+    over = finished(night)
+    plausible = np.where(traits.guessed, np.inf, 1.5 * traits.voters + 50)
+    size = np.where(over, seen, np.where(night.size <= plausible, night.size, np.nan))
+    unsized = np.isnan(size)
+
+    boxes = np.flatnonzero(size > 0)
+    voters = traits.voters[boxes]
+    change = (
+        np.minimum(size[boxes] / voters, np.where(traits.guessed[boxes], 10, 1.5))
+        - traits.previous_turnout[boxes]
+    )
+    sample = Sample(boxes, change[:, None], voters, np.zeros(len(boxes)))
+    design = turnout_design(traits)
+    fitter = Fitter(design, regions, lambda predicted: np.ones(len(predicted)), settings)
+    fit = fitter.fit(sample, fitter.learn(sample))
+
+    turnout = traits.previous_turnout + fit.regression.mean(design.features, slice(None))[:, 0]
+    electorate = np.where(traits.guessed, np.inf, night.registered)
+    expected = np.minimum(np.maximum(turnout, 0.01) * traits.voters, electorate)
+    # A count that has passed what was expected of it, and is not over, has a little still to come.
+    left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
+    at_stake = np.where(unsized, traits.voters, 0)
+    noise = at_stake**2 * fit.spreads.of_boxes(design, slice(None), traits.voters)
+    return Ballots(
+        seen=seen,
+        left=left,
+        most_left=np.where(unsized, np.maximum(electorate - seen, left), left),
+        plausible=plausible,
+        invalid_share=_invalid_share(night, seen, plausible, regions),
+        variances=fit.regression.variance_of_sums(design.features, at_stake, noise),
+    )
+
+
+def _invalid_share(night: Night, seen: Floats, plausible: Floats, regions: Regions) -> Floats:
+    believed = (seen <= plausible) & (2 * night.invalid <= seen)
+    invalid, ballots = np.where(believed, night.invalid, 0.0), np.where(believed, seen, 0.0)
+    share = (invalid.sum() - invalid) / np.maximum(ballots.sum() - ballots, 1)
+    for top in regions.dividing[:1]:
+        nearby = regions.total(top, invalid) - invalid + _POOLING_BALLOTS * share
+        share = nearby / (regions.total(top, ballots) - ballots + _POOLING_BALLOTS)
+    return np.asarray(share)

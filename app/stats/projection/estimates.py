@@ -1,0 +1,84 @@
+"""From the votes counted and expected in each region to intervals and chances.
+
+Errors follow a logistic distribution, whose tails are heavier than the normal's. Intervals are cut off where the
+ballots left could not take a choice. The chance to lead is exact for two contenders; for more, each one's odds
+against the leader are normalised, which slightly understates the leader's chance.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import expit, logit
+
+from app.stats.combinatorics import Floats
+from app.stats.projection.ballots import Ballots
+from app.stats.projection.regions import Regions
+from app.stats.projection.results import Basis, Estimates
+from app.stats.projection.shares import Outlook, room
+
+_LOGISTIC_SCALE = math.sqrt(3) / math.pi
+_TINY = 1e-12
+
+
+def estimate(
+    basis: list[Basis], registered: Floats, ballots: Ballots, outlook: Outlook, regions: Regions, level: float
+) -> list[Estimates]:
+    reach = float(logit((1 + level) / 2)) * _LOGISTIC_SCALE
+    listed = registered > 0
+    columns = [ballots.seen, ballots.left, ballots.most_left, np.where(listed, registered, 0)]
+    columns += [np.where(listed, column, 0) for column in columns[:3]]
+    estimates = []
+    for depth, (sums, to_come) in enumerate(
+        zip(regions.sums(np.column_stack(columns)), regions.sums(outlook.votes_left), strict=True)
+    ):
+        seen, left, most_left, voters, listed_seen, listed_left, listed_most = sums.T
+        counted = basis[depth].counted.astype(float)
+        votes = counted + to_come
+        valid_left = to_come.sum(axis=1, keepdims=True)
+        valid = _or_nan(votes.sum(axis=1, keepdims=True))
+        share, rest = votes / valid, to_come / np.maximum(valid_left, _TINY)
+        doubt = np.sqrt(ballots.variances[depth]) / np.maximum(left, _TINY)
+
+        variance = room(rest) * (outlook.volatility / outlook.typical) * outlook.variances[depth][:, None]
+        # More or fewer ballots than expected shift the total towards or away from the votes to come.
+        variance += ((rest - share) * valid_left * doubt[:, None]) ** 2
+        spread = np.sqrt(variance) / valid
+        most_left = np.minimum(most_left, 1e15)[:, None]
+        all_valid = counted.sum(axis=1, keepdims=True) + most_left
+        least, most = counted / _or_nan(all_valid), (counted + most_left) / _or_nan(all_valid)
+
+        majority = expit((share - 0.5) / (_LOGISTIC_SCALE * spread + _TINY))
+        margin = reach * doubt * listed_left
+        voters = _or_nan(voters)
+        estimates.append(
+            Estimates(
+                votes=votes,
+                share=share,
+                low=np.minimum(np.maximum(share - reach * spread, least), share),
+                high=np.maximum(np.minimum(share + reach * spread, most), share),
+                win=(win := _chance_to_lead(share, spread, counted, most_left)),
+                majority=np.where(least > 0.5, 1, np.where(most > 0.5, np.minimum(majority, win), 0)),
+                turnout=(listed_seen + listed_left) / voters,
+                turnout_low=(listed_seen + np.maximum(listed_left - margin, 0)) / voters,
+                turnout_high=(listed_seen + np.minimum(listed_left + margin, listed_most)) / voters,
+                progress=seen / _or_nan(seen + left),
+            )
+        )
+    return estimates
+
+
+def _or_nan(denominator: Floats) -> Floats:
+    return np.where(denominator > 0, denominator, np.nan)
+
+
+def _chance_to_lead(share: Floats, spread: Floats, counted: Floats, most_left: Floats) -> Floats:
+    share, spread = np.nan_to_num(share), np.nan_to_num(spread)
+    leader = share.argmax(axis=1)[:, None]
+    top, top_spread = (np.take_along_axis(values, leader, axis=1) for values in (share, spread))
+    opposition = np.sqrt(np.minimum(share * top / np.maximum((1 - share) * (1 - top), _TINY), 1))
+    gap_spread = np.sqrt(spread**2 + top_spread**2 + 2 * opposition * spread * top_spread)
+    odds = np.exp(np.maximum((share - top) / (_LOGISTIC_SCALE * gap_spread + _TINY), -700))
+
+    second, first = np.split(np.partition(counted, -2, axis=1)[:, -2:], 2, axis=1)
+    odds[counted + most_left <= np.where(counted == first, second, first)] = 0
+    return np.asarray(odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-305))

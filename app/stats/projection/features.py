@@ -1,0 +1,113 @@
+"""The columns of the two regressions, with what is believed about their coefficients before any count.
+
+The previous shares enter freely, so that transfers between all choices are learned. Everything else is shrunk
+towards no effect. An effect that the counted boxes cannot tell is thus left at about zero, and widens the
+intervals by as much as the uncounted boxes differ in it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.stats.combinatorics import Floats
+from app.stats.projection.regions import Regions
+from app.stats.projection.settings import Settings
+from app.stats.projection.traits import Traits
+
+_SIZE_STEPS = np.log([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2])
+_FEW_VOTERS = 30
+
+
+@dataclass(frozen=True)
+class Design:
+    features: Floats
+    """(boxes, columns). The first is the intercept."""
+    scales: Floats
+    """The prior standard deviation of each coefficient."""
+    relative: Floats
+    """1 for the columns whose scale is a multiple of the regions' spread, which is learned without them."""
+    slopes: Sequence[float]
+    """The scales of the columns after the intercept whose coefficients vary between top-level regions."""
+    noise: Floats
+    """(boxes, sources): how far each source of variance, apart from chance, applies to a box."""
+    noise_guess: Floats
+    """Each source's variance until the data say more. The first is that of chance in a box of one ballot."""
+    least_spread: float
+    """The least that regions are expected to differ by, until the data say more."""
+
+
+def _assemble(weights: Floats, blocks: Sequence[tuple[Floats, float, bool]]) -> tuple[Floats, Floats, Floats]:
+    """An intercept and the centred blocks, each with its scale and whether that is relative."""
+    columns = [(np.ones(len(weights)), 1.0, False)]
+    for block, scale, relative in blocks:
+        columns += [(column, scale, relative) for column in block.reshape(len(weights), -1).T]
+    features = np.empty((len(columns), len(weights)))
+    for row, (column, _, _) in zip(features, columns, strict=True):
+        row[:] = column
+    features[1:] -= (features[1:] @ weights)[:, None]
+    scales = np.array([max(scale, 1e-6) for _, scale, _ in columns])
+    return features.T.copy(), scales, np.array([float(relative) for _, _, relative in columns])
+
+
+def _size_steps(traits: Traits) -> Floats:
+    """Ramps, so that a trend seen among small boxes is not carried on to large ones."""
+    size = np.log(traits.voters / (traits.weights @ traits.voters))
+    return np.clip((size - _SIZE_STEPS[:-1, None]) / np.diff(_SIZE_STEPS)[:, None], 0, 1).T
+
+
+def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design:
+    leanings, voters = traits.leanings, traits.voters
+    main = leanings[:, :3]
+    small = _FEW_VOTERS / (voters + _FEW_VOTERS)
+    blocks = [(traits.settlement, settings.settlement, True)]
+    slopes = [settings.local_slope]
+    if traits.unknown.any() and not traits.unknown.all():
+        blocks.append((traits.unknown.astype(float), 0.2, False))
+    blocks += [
+        (leanings, 1.0, False),
+        (_size_steps(traits), settings.box_size, True),
+        (traits.oddness, 5 * settings.odd_box, True),
+        (traits.previous_turnout, 10 * settings.previous_turnout, True),
+        # A small box's previous result is partly chance, and so carries over less.
+        (leanings[:, :4] * (small - traits.weights @ small)[:, None], 20 * settings.attenuation, True),
+    ]
+    blocks += [
+        (main[:, i] * main[:, j], 20 * settings.curvature, True)
+        for i in range(main.shape[1])
+        for j in range(i + 1)
+    ]
+    for level, scale in zip(regions.dividing[::-1], (settings.neighbours, settings.district), strict=False):
+        blocks.append((regions.average(level, leanings[:, :4], voters) - leanings[:, :4], 10 * scale, True))
+    if len(regions.dividing) > 1:
+        district = regions.dividing[-2]
+        blocks.append((regions.average(district, traits.settlement, voters), settings.urbanity, True))
+        blocks.append((np.log(regions.total(district, voters)) / 2, settings.urbanity, True))
+    return Design(
+        *_assemble(traits.weights, blocks),
+        slopes=slopes,
+        noise=np.column_stack([np.ones(len(voters)), traits.oddness**2, traits.mismatch, traits.coarse]),
+        noise_guess=np.array([0.5, 4e-4, 0.1, 2e-3, 0.02]),
+        least_spread=0.015 + 0.1 * float(traits.weights @ traits.unknown),
+    )
+
+
+def turnout_design(traits: Traits) -> Design:
+    """For the change from the previous turnout."""
+    blocks = [
+        (traits.leanings[:, :2], 0.1, False),
+        (traits.previous_turnout, 0.5, False),
+        (_size_steps(traits), 0.01, False),
+        (traits.settlement, 0.01, False),
+    ]
+    features, scales, relative = _assemble(traits.weights, blocks)
+    scales[0] = 0.15
+    return Design(
+        features,
+        scales,
+        relative,
+        slopes=[],
+        noise=np.column_stack([np.ones(len(features)), traits.oddness**2, traits.guessed]),
+        noise_guess=np.array([0.2, 4e-4, 0.02, 0.03]),
+        least_spread=0.015,
+    )

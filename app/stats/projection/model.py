@@ -1,0 +1,73 @@
+"""The whole election, projected from the boxes heard from so far. Counted votes are kept; only the rest is predicted."""
+
+import math
+
+import numpy as np
+
+from app.stats.combinatorics import Floats
+from app.stats.errors import BadInput
+from app.stats.night import Night
+from app.stats.projection.ballots import expect_ballots, finished
+from app.stats.projection.estimates import estimate
+from app.stats.projection.regions import Flags, Ints, Regions
+from app.stats.projection.results import Basis, Projection, Reason
+from app.stats.projection.run_reports import RunEvidence
+from app.stats.projection.settings import DEFAULT, Settings
+from app.stats.projection.shares import expect_votes
+from app.stats.projection.traits import describe
+
+LEAST_BOXES = 10
+"""Or half of all boxes, in a smaller election."""
+LEAST_BALLOTS = 20
+"""For each of those boxes, on average."""
+
+
+def project(night: Night, level: float = 0.9, settings: Settings = DEFAULT) -> Projection:
+    if not 0 < level < 1:
+        raise BadInput(
+            "bad_level", "An interval's level lies between 0 and 1, such as 0.9; not {level}.", level=level
+        )
+    if night.counts.shape[1] < 2:
+        raise BadInput("few_choices", "A projection needs the counts of at least two choices.")
+    regions = Regions(night.regions)
+    over = finished(night)
+    valid = night.counts.sum(axis=1)
+    runs = RunEvidence([report for report in night.runs if not over[report.box] and not valid[report.box]])
+    basis = _basis(night, over, runs.boxes, regions)
+
+    telling = (valid > 0) if night.unshuffled is None else (valid > 0) & (over | ~night.unshuffled)
+    counted = np.flatnonzero(telling)
+    evidence = valid[counted].astype(float)
+    if night.counts.shape[1] == 2:
+        # Among more choices, one choice's runs do not tell how the others stand.
+        evidence = np.concatenate([evidence, runs.ballots])
+    if reason := _shortfall(evidence, over):
+        return Projection(level, basis, reason)
+    traits = describe(night, regions)
+    if traits is None:
+        return Projection(level, basis, "no_sizes")
+
+    ballots = expect_ballots(night, traits, regions, settings)
+    outlook = expect_votes(night, counted, runs, traits, ballots, regions, settings)
+    estimates = estimate(basis, night.registered, ballots, outlook, regions, level)
+    return Projection(level, basis, None, estimates, outlook.predictions, outlook.outliers)
+
+
+def _shortfall(ballots: Floats, over: Flags) -> Reason | None:
+    """`ballots` has a number for each box that can be learned from."""
+    needed = max(min(LEAST_BOXES, math.ceil(len(over) / 2)), 1)
+    if over.all() and len(ballots):
+        return None
+    if len(ballots) < needed:
+        return "few_boxes"
+    # Capped, so that one full box does not vouch for nine that have just begun.
+    return "few_ballots" if np.minimum(ballots, 3 * LEAST_BALLOTS).sum() < LEAST_BALLOTS * needed else None
+
+
+def _basis(night: Night, over: Flags, run_boxes: Ints, regions: Regions) -> list[Basis]:
+    by_runs = np.zeros(len(over), dtype=bool)
+    by_runs[run_boxes] = True
+    under_way = ~over & ~by_runs & (night.counts.sum(axis=1) + night.invalid > 0)
+    columns = np.column_stack([np.ones(len(over)), over, under_way, by_runs, night.counts])
+    totals = [sums.astype(np.int64) for sums in regions.sums(columns)]
+    return [Basis(sums[:, 0], sums[:, 1], sums[:, 2], sums[:, 3], sums[:, 4:]) for sums in totals]

@@ -1,0 +1,66 @@
+"""The tree of regions, for sums at every depth. Depth 0 is the whole election, and depth 1 its top level."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from app.stats.combinatorics import Floats
+
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def sum_by(groups: Ints, count: int, rows: Floats, weights: Floats | None = None) -> Floats:
+    """The weighted sum of the rows in each of `count` groups."""
+    n = len(groups)
+    adder = csc_array(
+        (np.ones(n) if weights is None else weights, groups, np.arange(n + 1)), shape=(count, n)
+    )
+    return np.asarray(adder @ rows)
+
+
+class Regions:
+    def __init__(self, of_box: Ints) -> None:
+        self.of_box = of_box
+        self.depth: int = of_box.shape[1]
+        self.counts = [int(column.max(initial=-1)) + 1 for column in of_box.T]
+        self.smallest: Ints = of_box[:, -1].copy() if self.depth else np.zeros(len(of_box), dtype=np.int64)
+        self.paths: list[Ints] = [np.zeros((1, 0), dtype=np.int64)]
+        """For each depth, each region's ancestors and itself."""
+        self.dividing: list[int] = []
+        """The levels that split some region of the level above. One city's "province" does not."""
+        above = 1
+        for level, count in enumerate(self.counts):
+            member = np.full(count, -1)
+            member[of_box[:, level]] = np.arange(len(of_box))
+            self.paths.append(of_box[member, : level + 1])
+            if (in_use := int((member >= 0).sum())) > above:
+                self.dividing.append(level)
+            above = in_use
+
+    def count(self, depth: int) -> int:
+        return len(self.paths[depth])
+
+    def sum_up(self, depth: int, values: Floats) -> Floats:
+        """From the regions of a depth to their parents."""
+        if depth == 1:
+            return np.asarray(values.sum(axis=0, keepdims=True))
+        return sum_by(self.paths[depth][:, -2], self.count(depth - 1), values)
+
+    def sums(self, values: Floats) -> list[Floats]:
+        """From the boxes to the regions of every depth."""
+        sums = [sum_by(self.smallest, self.count(self.depth), values)]
+        for depth in range(self.depth, 0, -1):
+            sums.append(self.sum_up(depth, sums[-1]))
+        return sums[::-1]
+
+    def total(self, level: int, values: Floats) -> Floats:
+        """For each box, the sum over its region."""
+        column = self.of_box[:, level]
+        return sum_by(column, self.counts[level], values).take(column, axis=0)
+
+    def average(self, level: int, values: Floats, weights: Floats) -> Floats:
+        """For each box, the weighted mean over its region; 0 where the region has no weight."""
+        column, count = self.of_box[:, level], self.counts[level]
+        weight = np.maximum(np.bincount(column, weights, count), 1e-300)
+        return np.asarray((sum_by(column, count, values, weights).T / weight).T.take(column, axis=0))

@@ -1,0 +1,175 @@
+"""Fits the nested regression where its variances are unknown and some boxes are false.
+
+The variances are learned from the counted boxes by fixed-point steps on the marginal likelihood. Each box is
+compared with what all the other boxes predict for it, and loses weight where the two are far apart, so a false
+box cannot hide by pulling its own neighbourhood along. Variances are sums over the outcome's columns.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.stats.combinatorics import Floats
+from app.stats.projection.features import Design
+from app.stats.projection.nested import NestedRegression, Variances
+from app.stats.projection.regions import Ints, Regions
+from app.stats.projection.settings import Settings
+
+_LEARNING_STEPS = 7
+_LEARNING_BOXES = 5_000
+_PRIOR_REGIONS = 2
+"""The weight, in regions, of the belief that each level varies about as much as the others."""
+_CLIPPED_AT = 3.0
+_NO_VARIANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The boxes that say something, with a row for each."""
+
+    boxes: Ints
+    outcome: Floats
+    size: Floats
+    """The number of ballots that the box's final outcome rests on."""
+    unread: Floats
+    """The variance that comes of reading only some of them, for a dispersion of 1."""
+
+    def take(self, rows: Ints) -> "Sample":
+        return Sample(self.boxes[rows], self.outcome[rows], self.size[rows], self.unread[rows])
+
+
+Dispersion = Callable[[Floats], Floats]
+"""From predicted outcomes to the factor on their noise: a box that all but agrees has little room to vary."""
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """The learned variances."""
+
+    levels: Floats
+    noise: Floats
+
+    @property
+    def regional(self) -> float:
+        return max(float(self.levels.sum()), float(self.noise[1]) / 2)
+
+    def of_boxes(self, design: Design, boxes: Ints | slice, size: Floats) -> Floats:
+        """The variance of final outcomes about the regression, for a dispersion of 1."""
+        return np.asarray(self.noise[0] / np.maximum(size, 1) + design.noise[boxes] @ self.noise[1:])
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The arrays have a row for each box of the sample."""
+
+    regression: NestedRegression
+    spreads: Spreads
+    held_out: Floats
+    """The prediction from the other boxes alone."""
+    held_out_variance: Floats
+    dispersion: Floats
+    trust: Floats
+    """1, or less for an outlier."""
+
+
+class Fitter:
+    def __init__(self, design: Design, regions: Regions, dispersion: Dispersion, settings: Settings) -> None:
+        self._design = design
+        self._regions = regions
+        self._dispersion = dispersion
+        self._settings = settings
+
+    def learn(self, sample: Sample) -> Spreads:
+        design = self._design
+        sample = self._thin(sample)
+        plain = design.relative == 0
+        features = design.features[sample.boxes][:, plain]
+        sources = np.column_stack([1 / np.maximum(sample.size, 1), design.noise[sample.boxes]])
+        levels = np.full(self._regions.depth, _NO_VARIANCE)
+        levels[self._regions.dividing] = design.least_spread**2
+        spreads, fit = Spreads(levels, design.noise_guess), None
+        for _ in range(_LEARNING_STEPS if len(sample.boxes) else 0):
+            prior = Variances(design.scales[plain] ** 2, list(spreads.levels[:, None]))
+            fit = self._solve(sample, features, spreads, prior, fit, emphasis=0)
+            spreads = Spreads(self._level_variances(fit), self._noise_variances(fit, sample, sources))
+        return spreads
+
+    def fit(self, sample: Sample, spreads: Spreads) -> Fit:
+        design = self._design
+        effects = list(spreads.levels[:, None])
+        for top in self._regions.dividing[:1]:
+            slopes = spreads.regional * np.square(design.slopes) + _NO_VARIANCE
+            effects[top] = np.concatenate([effects[top], slopes])
+        variances = design.scales**2 * spreads.regional**design.relative
+        features = design.features[sample.boxes]
+        # Outliers are judged without the flexible columns, which could bend to fit them.
+        plain = design.relative == 0
+        stiff, fit = Variances(variances[plain], list(spreads.levels[:, None])), None
+        for _ in range(2):
+            fit = self._solve(sample, features[:, plain], spreads, stiff, fit, emphasis=0)
+        assert fit is not None
+        flexible = Variances(variances, effects)
+        return replace(
+            self._solve(sample, features, spreads, flexible, fit, self._settings.size_emphasis),
+            trust=fit.trust,
+        )
+
+    def _solve(
+        self,
+        sample: Sample,
+        features: Floats,
+        spreads: Spreads,
+        prior: Variances,
+        last: Fit | None,
+        emphasis: float,
+    ) -> Fit:
+        noise = spreads.of_boxes(self._design, sample.boxes, sample.size) + sample.unread
+        if last is None:
+            precision = 1 / (noise * self._dispersion(np.zeros_like(sample.outcome)))
+        else:
+            precision = last.trust / (noise * last.dispersion)
+        if emphasis and len(precision):
+            stress = np.maximum(sample.size, 1) ** emphasis
+            precision *= stress / np.average(stress, weights=precision)
+        regression = NestedRegression(features, sample.outcome, precision, sample.boxes, self._regions, prior)
+        variance = regression.variance(features, sample.boxes)
+        others = np.maximum(1 - variance * precision, 1e-9)
+        surprise = (sample.outcome - regression.mean(features, sample.boxes)) / others[:, None]
+        held_out, variance = sample.outcome - surprise, variance / others
+        dispersion = self._dispersion(held_out)
+        distance = np.einsum("ij,ij->i", surprise, surprise) / (noise * dispersion + variance)
+        trust = 1 / np.maximum(distance / self._settings.outlier**2, 1)
+        return Fit(regression, spreads, held_out, variance, dispersion, trust)
+
+    def _level_variances(self, fit: Fit) -> Floats:
+        levels, dividing = fit.spreads.levels.copy(), self._regions.dividing
+        if dividing:
+            usual = max(float(levels[dividing].mean()), self._design.least_spread**2)
+            for level in dividing:
+                squares, determined = fit.regression.effect_moments(level)
+                levels[level] = (squares + _PRIOR_REGIONS * usual) / (determined + _PRIOR_REGIONS)
+        return levels
+
+    @staticmethod
+    def _noise_variances(fit: Fit, sample: Sample, sources: Floats) -> Floats:
+        noise = fit.spreads.noise
+        parts = sources * noise * fit.dispersion[:, None]
+        expected = parts.sum(axis=1) + sample.unread * fit.dispersion + fit.held_out_variance
+        found = np.minimum(((sample.outcome - fit.held_out) ** 2).sum(axis=1) / expected, _CLIPPED_AT**2)
+        blame = parts / expected[:, None]
+        # One box's worth of agreement keeps a source that few boxes have from running away.
+        step = (found @ blame + 1) / (blame.sum(axis=0) + 1)
+        return np.asarray(noise * step**1.5)
+
+    def _thin(self, sample: Sample) -> Sample:
+        """Enough boxes to learn a few variances, picked by their figures so that row order plays no part."""
+        if len(sample.boxes) <= _LEARNING_BOXES:
+            return sample
+        figures = np.round(sample.size) + np.round(1e4 * (sample.outcome**2).sum(axis=1) + 0.123456789)
+        smallest = self._regions.smallest[sample.boxes]
+        if np.count_nonzero(np.bincount(smallest)) > 500:
+            # Whole neighbourhoods, whose boxes tell their common effect from each one's noise.
+            figures = np.bincount(smallest, figures)[smallest]
+        lots = figures.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        return sample.take(np.flatnonzero(lots <= np.partition(lots, _LEARNING_BOXES)[_LEARNING_BOXES]))

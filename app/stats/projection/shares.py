@@ -1,0 +1,139 @@
+"""Who the ballots left are for.
+
+Each box's final shares are regressed on its traits, with effects for its regions. Ballots already read are a
+sample, without replacement, of the box's own; this assumes that they come in random order. Boxes that report
+early may differ from the rest in ways that no trait shows, so all uncounted votes share one further error.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.stats.combinatorics import Floats
+from app.stats.night import Night
+from app.stats.projection.ballots import Ballots
+from app.stats.projection.features import Design, share_design
+from app.stats.projection.regions import Ints, Regions
+from app.stats.projection.regression import Fit, Fitter, Sample
+from app.stats.projection.results import BoxPredictions
+from app.stats.projection.run_reports import RunEvidence
+from app.stats.projection.settings import Settings
+from app.stats.projection.traits import Traits
+
+_RUN_REFINEMENTS = 3
+_DISTRUSTED = 0.1
+
+
+@dataclass(frozen=True)
+class Outlook:
+    votes_left: Floats
+    """(boxes, choices), expected."""
+    variances: list[Floats]
+    """Of the votes left in the regions of every depth, summed over the choices."""
+    typical: Floats
+    """For each choice, the mean of `room` among the boxes that the variances were learned from."""
+    volatility: Floats
+    """Each choice's part of the variances."""
+    predictions: BoxPredictions
+    outliers: Ints
+
+
+def room(shares: Floats) -> Floats:
+    """How freely a share can vary: less towards 0 and 1, but a prediction of either is no certainty."""
+    return shares * (1 - shares) + 0.02 / shares.shape[-1]
+
+
+def _as_shares(values: Floats) -> Floats:
+    positive = np.maximum(values, 1e-9)
+    return np.asarray(positive / np.einsum("ij->i", positive)[:, None])
+
+
+def _dispersion(shares: Floats) -> Floats:
+    return np.asarray((1.1 - np.einsum("ij,ij->i", shares, shares)) / 1.2)
+
+
+def expect_votes(
+    night: Night,
+    counted: Ints,
+    runs: RunEvidence,
+    traits: Traits,
+    ballots: Ballots,
+    regions: Regions,
+    settings: Settings,
+) -> Outlook:
+    """`counted` are the boxes whose counts may be learned from."""
+    design = share_design(traits, regions, settings)
+    valid = night.counts.sum(axis=1)
+    valid_left = ballots.valid_left
+    size = np.minimum(valid + valid_left, ballots.plausible)
+    boxes = np.concatenate([counted, runs.boxes])
+    shares = night.counts[counted] / valid[counted, None]
+    centre = shares.mean(axis=0) if len(counted) else np.full(shares.shape[1], 1 / shares.shape[1])
+    unread = np.concatenate(
+        [valid_left[counted] / (valid[counted] * (valid + valid_left)[counted]), 1 / runs.ballots]
+    )
+    sample = Sample(boxes, np.vstack([shares, runs.first_guess(centre)]) - centre, size[boxes], unread)
+
+    fitter = Fitter(design, regions, lambda predicted: _dispersion(_as_shares(predicted + centre)), settings)
+    fit = fitter.fit(sample, fitter.learn(sample))
+    for _ in range(_RUN_REFINEMENTS if 100 * len(runs.boxes) > len(counted) else min(len(runs.boxes), 1)):
+        refined = runs.refine(_as_shares(fit.held_out[len(counted) :] + centre))
+        sample = replace(sample, outcome=np.vstack([shares, refined]) - centre)
+        fit = fitter.fit(sample, fit.spreads)
+
+    final = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    noise = fit.spreads.of_boxes(design, slice(None), size)
+    dispersion = _dispersion(final)
+    predicted, error = final.copy(), fit.regression.variance(design.features, slice(None))
+    predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
+    error += noise * _dispersion(predicted)
+
+    # A box's own ballots move it from the regression, and an outlier's overrule it.
+    reliance = np.ones(len(final))
+    reliance[boxes] = fit.trust * unread / (unread + noise[boxes])
+    final[boxes] += (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
+    noise[boxes] = (1 - reliance[boxes]) * unread
+    open_votes = np.where(valid_left > 0, valid + valid_left, 0)
+    votes_left = _as_shares(final * open_votes[:, None] - night.counts) * valid_left[:, None]
+
+    at_stake = open_votes * reliance
+    variances = fit.regression.variance_of_sums(design.features, at_stake, open_votes**2 * noise * dispersion)
+    shared = settings.arrival_bias**2 * fit.spreads.regional * _unlikeness(design, fit, sample, at_stake)
+    few = 1 + 4 / len(boxes)
+    typical = room(predicted[boxes]).mean(axis=0)
+    volatility = _volatility(fit, sample, typical)
+    spreads = room(predicted) * (volatility / typical)
+    spreads *= (few * error / spreads.sum(axis=1))[:, None]
+    return Outlook(
+        votes_left,
+        [
+            few * (own + shared * votes**2)
+            for own, votes in zip(variances, regions.sums(at_stake), strict=True)
+        ],
+        typical,
+        volatility,
+        BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share),
+        boxes[fit.trust < _DISTRUSTED],
+    )
+
+
+def _unlikeness(design: Design, fit: Fit, sample: Sample, at_stake: Floats) -> float:
+    """From near 0 to 1: how far the boxes learned from differ in their traits from the votes still to come."""
+    if not at_stake.any():
+        return 0.0
+    features = design.features[:, 1:]
+    weights = at_stake / at_stake.sum()
+    gap = (fit.trust * sample.size) @ features[sample.boxes] / (fit.trust @ sample.size) - weights @ features
+    variance = np.einsum("i,ij,ij->j", weights, features, features)
+    distance = float(np.max(gap**2 / (variance + gap**2 + 1e-12)))
+    return float(np.sqrt(distance))
+
+
+def _volatility(fit: Fit, sample: Sample, typical: Floats) -> Floats:
+    """Each choice's part of the regions' effects and the boxes' surprises, and at first that of chance."""
+    squares = (fit.trust * sample.size) @ (sample.outcome - fit.held_out) ** 2
+    parts = squares / (squares.sum() + 1e-12) + (0.1 + 10 / len(sample.boxes)) * typical / typical.sum()
+    for effect in fit.regression.effects[:2]:
+        squares = (effect[:, 0] ** 2).sum(axis=0)
+        parts += squares / (squares.sum() + 1e-8)
+    return np.asarray(parts / parts.sum())
