@@ -91,9 +91,11 @@ def add(connection: Connection, issued: Iterable[tuple[Invite, str]]) -> None:
         for invite, token_hash in issued
     ]
     connection.execute(invites.insert(), rows)
-    # A topic without an id stands for all of the election's invites.
-    few = len(rows) <= _AT_ONCE
-    announce(connection, *{("invites", row["election"] or "", row["id"])[: 3 if few else 2] for row in rows})
+    for row in rows:
+        election = row["election"] or ""
+        # Without an id, the topic stands for each of the election's invites.
+        which = (row["id"],) if len(rows) <= _AT_ONCE else ()
+        announce(connection, ("invites", election), ("invite", election, *which))
 
 
 def update(connection: Connection, invite_id: str, **values: object) -> None:
@@ -111,7 +113,9 @@ def update(connection: Connection, invite_id: str, **values: object) -> None:
     hashes = [before.token_hash, *connection.scalars(select(links.c.token_hash).where(its))]
     if "token_hash" in values:
         connection.execute(links.delete().where(its))
-    announce(connection, ("invites", before.election or "", invite_id), *(("token", each) for each in hashes))
+    announce(connection, ("invite", before.election or "", invite_id), *(("token", each) for each in hashes))
+    if values.keys() != {"opened_at"}:
+        announce(connection, ("invites", before.election or ""))
 
 
 def add_links(connection: Connection, hashes: dict[str, str]) -> None:
