@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics import roc_curve as their_roc_curve
 
 from app.files.night import night_folder, read_night
-from app.stats.drill import ERRORS, Error, plant, run_drill
+from app.stats.drill import ERRORS, Drill, Error, plant, run_drill
 from app.stats.night import Night
 from app.stats.roc import Curve, roc_curve
 from app.stats.screening import screen
@@ -73,8 +73,9 @@ def foresight(night: Night, rng: np.random.Generator) -> None:
     """Hides errors in the night, and sets what the drill then expects beside what the list really holds."""
     boxes = rng.choice(len(night.counts), len(night.counts) // 100, replace=False)
     copy, hidden = plant(night, ERRORS, boxes, rng)
-    drill = run_drill(copy, seed=int(rng.integers(2**31)))
-    outlook, truth = drill.outlook(0.01), roc_curve(drill.real, hidden[screen(copy).counted] >= 0)
+    real = screen(copy)
+    drill = Drill(real.score[real.counted], run_drill(copy, seed=int(rng.integers(2**31)))[0])
+    outlook, truth = drill.outlook(0.01), roc_curve(drill.real, hidden[real.counted] >= 0)
     for label, step in (("40 teams", outlook.within(40)), ("a miss costs 20", outlook.cheapest(20, 1))):
         trips, expected, made = outlook.tp[step] + outlook.fp[step], outlook.tp[step], truth.tp[step]
         print(f"  drill, {label}: {trips:.0f} trips, {expected:.0f} catches expected, {made:.0f} made")

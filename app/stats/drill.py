@@ -76,8 +76,6 @@ class Drill:
     """The scores of the counted boxes as they are."""
     planted: NDArray[np.float64]
     """The scores of boxes with a planted error."""
-    errors: NDArray[np.int64]
-    """Which of `ERRORS` each of those has."""
 
     def curve(self) -> Curve:
         """The detector's curve. Real errors count as false alarms here, so it errs on the low side."""
@@ -99,9 +97,14 @@ class Drill:
         return Curve(thresholds, catches, trips - catches)
 
 
-def run_drill(night: Night, seed: int) -> Drill:
-    """Plants few errors at a time, as on a real night, and repeats until there are enough to judge by."""
+def run_drill(night: Night, seed: int) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The scores of boxes with a planted error, and which of `ERRORS` each had.
+
+    Plants few errors at a time, as on a real night, and repeats until there are enough to judge by.
+    """
     finished = np.flatnonzero(night.complete & night.counts.any(axis=1))
+    if night.counts.shape[1] < 2:
+        raise BadInput("one_choice", "A drill needs a contest with at least two choices.")
     if len(finished) < FEWEST_BOXES:
         raise BadInput(
             "too_few_boxes",
@@ -119,5 +122,6 @@ def run_drill(night: Night, seed: int) -> Drill:
         errors.extend(planted[planted >= 0])
         if len(scores) >= _ENOUGH_PLANTED:
             break
-    real = screen(night)
-    return Drill(real.score[real.counted], np.array(scores), np.array(errors, dtype=np.int64))
+    if not scores:
+        raise BadInput("too_few_votes", "The finished boxes hold too few votes to plant errors in.")
+    return np.array(scores), np.array(errors)

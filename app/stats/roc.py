@@ -71,7 +71,7 @@ class Curve:
 
     def costs(self, miss_cost: float, false_alarm_cost: float) -> NDArray[np.float64]:
         if not all(0 <= cost <= MAX_COST for cost in (miss_cost, false_alarm_cost)):
-            raise BadInput("bad_cost", "A cost must be a number from 0 to {most}.", most=f"{MAX_COST:.0f}")
+            raise BadInput("bad_cost", "A cost must be a number from 0 to {most}.", most=int(MAX_COST))
         return miss_cost * self.fn + false_alarm_cost * self.fp
 
     def cheapest(self, miss_cost: float, false_alarm_cost: float) -> int:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.stats.drill import ERRORS, Error, plant, run_drill
+from app.stats.drill import ERRORS, Drill, Error, plant, run_drill
 from app.stats.errors import BadInput
 from app.stats.screening import screen
 from tests.support.towns import towns
@@ -35,8 +35,8 @@ def test_only_columns_that_differ_enough_are_swapped():
 def test_expected_catches_are_close_to_those_made_on_hidden_errors():
     rng = np.random.default_rng(4)
     night, hidden = plant(towns(6000), ERRORS, rng.choice(6000, 120, replace=False), rng)
-    outlook = run_drill(night, seed=1).outlook(error_rate=0.02)
     scores = screen(night).score
+    outlook = Drill(scores, run_drill(night, seed=1)[0]).outlook(error_rate=0.02)
     for step in (outlook.within(40), outlook.within(300), outlook.cheapest(20, 1)):
         listed = scores >= outlook.thresholds[step]
         assert outlook.tp[step] + outlook.fp[step] == pytest.approx(listed.sum())
@@ -44,7 +44,8 @@ def test_expected_catches_are_close_to_those_made_on_hidden_errors():
 
 
 def test_a_clean_night_does_not_promise_the_errors_that_were_assumed():
-    outlook = run_drill(towns(3000), seed=1).outlook(error_rate=0.05)
+    night = towns(3000)
+    outlook = Drill(screen(night).score, run_drill(night, seed=1)[0]).outlook(error_rate=0.05)
     assert outlook.tp[outlook.within(40)] < 5
     assert np.diff(outlook.tp).min() > -1e-9
     assert np.diff(outlook.fp).min() > -1e-9

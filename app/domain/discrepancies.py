@@ -1,0 +1,95 @@
+"""Alerts of fact: figures of one box that cannot all be right."""
+
+from dataclasses import astuple
+from itertools import combinations
+
+from app.domain.alerts import Check, Finding, fingerprint
+from app.domain.evidence import Evidence, standing
+from app.domain.sheet import Figures
+from app.domain.tally import Count
+
+INVALID_LINE = ""
+"""Stands for the invalid ballots among the choices, none of which has an empty id."""
+
+# One slip between two counts under way is usually undone within seconds.
+_LEAST_LIVE_DIFFERENCE = 2
+_MOST_COMPARED = 12
+
+
+def discrepancies(current: Evidence) -> dict[Check, Finding]:
+    """What is at odds within `Evidence.current`."""
+    stands = standing(current)
+    typed = [sheet for sheet in current.sheets if sheet.figures.counts is not None]
+    if stands.source == "accepted_sheet":
+        # A coordinator has settled what the paper says, so other typings of it no longer matter.
+        typed = [sheet for sheet in typed if sheet.id == stands.id]
+    sheets = [sheet.figures.as_count() for sheet in typed[-_MOST_COMPARED:]]
+    taps = [tally.count for tally in current.tallies if tally.count.has_counts][-_MOST_COMPARED:]
+    best_sheet = [stands.count] if stands.source in ("sheet", "accepted_sheet") else sheets[-1:]
+    sizes = [tally.count.size for tally in current.tallies if tally.count.size is not None]
+    found: dict[Check, list[Finding | None]] = {
+        "sums": [_failed_sum(sheet.figures) for sheet in typed],
+        "sheet_taps": [difference("sheet_taps", sheet, tapped) for sheet in best_sheet for tapped in taps],
+        "observers": [
+            *(difference("two_tallies", *pair) for pair in combinations(taps, 2)),
+            *(difference("two_sheets", *pair) for pair in combinations(sheets, 2)),
+        ],
+        "envelopes": [_against_envelopes(stands.count, sizes[-1], bool(best_sheet))] if sizes else [],
+    }
+    return {
+        check: max(findings, key=lambda finding: finding.stake or 0)
+        for check, candidates in found.items()
+        if (findings := [finding for finding in candidates if finding])
+    }
+
+
+def _lines(count: Count) -> dict[str, int]:
+    return dict(zip(count.choices, count.votes, strict=True)) | {INVALID_LINE: count.invalid}
+
+
+def _is_whole(count: Count) -> bool:
+    return count.finished if count.size is None else count.ballots >= count.size
+
+
+def difference(kind: str, first: Count, second: Count) -> Finding | None:
+    """A count that is not whole may lag behind the other, so only what it has too many of tells."""
+    one, other = _lines(first), _lines(second)
+    lines = {name: [one.get(name, 0), other.get(name, 0)] for name in sorted(one | other)}
+    lines = {name: pair for name, pair in lines.items() if pair[0] != pair[1]}
+    first_over = sum(max(a - b, 0) for a, b in lines.values())
+    second_over = sum(max(b - a, 0) for a, b in lines.values())
+    whole = _is_whole(first), _is_whole(second)
+    if any(whole):
+        stake = max(first_over * whole[1], second_over * whole[0])
+    else:
+        stake = min(first_over, second_over)
+        stake *= stake >= _LEAST_LIVE_DIFFERENCE
+    if not stake:
+        return None
+    # While a count goes on, each further ballot is no new evidence of a difference already known.
+    return Finding(kind, stake, {"lines": lines}, fingerprint(kind, lines if all(whole) else whole))
+
+
+def _failed_sum(figures: Figures) -> Finding | None:
+    failed, summed = figures.failed_sums(), sum((figures.counts or {}).values())
+    if not failed:
+        return None
+    if failed[0] == "choices_sum":
+        seen, written = summed, figures.valid or 0
+    else:
+        seen = (summed if figures.valid is None else figures.valid) + (figures.invalid or 0)
+        written = figures.voted or 0
+    evidence = fingerprint(sorted((figures.counts or {}).items()), astuple(figures)[1:])
+    return Finding(failed[0], abs(seen - written), {"seen": seen, "expected": written}, evidence)
+
+
+def _against_envelopes(count: Count, envelopes: int, has_sheet: bool) -> Finding | None:
+    ended_short = count.finished and count.has_counts and count.ballots < envelopes and not has_sheet
+    if count.ballots <= envelopes and not ended_short:
+        return None
+    return Finding(
+        "ended_short" if ended_short else "over_size",
+        abs(count.ballots - envelopes),
+        {"seen": count.ballots, "expected": envelopes},
+        fingerprint(envelopes, count.finished and count.ballots),
+    )

@@ -1,0 +1,202 @@
+"""Drills on a live election, the plans that follow from them, and the thresholds that coordinators adopt."""
+
+import asyncio
+import io
+import time
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from app.domain.alert_text import WEAKNESSES
+from app.domain.alerts import Thresholds
+from app.domain.errors import BadInput, Forbidden, NotFound
+from app.schemas.alerts import CaughtErrors, DrillPoint, DrillRun, Plan, RegionThreshold, ThresholdIn, Wish
+from app.services.access import Access
+from app.services.alerts.queue import ledger_of
+from app.services.alerts.surprises import surprise
+from app.services.alerts.wording import Translate, explained
+from app.services.board import Board, Boards
+from app.services.hub import Hub
+from app.services.nights import night_of
+from app.stats.drill import ERRORS, Drill, run_drill
+from app.stats.night import Night
+from app.stats.roc import Curve
+from app.stats.screening import Screening, screen
+from app.store import alerts, audit
+
+_CURVE_POINTS = 300
+
+
+@dataclass(frozen=True)
+class _Record:
+    """A drill, with the real boxes as they then stood, so that every worker gives the same plan."""
+
+    ran_at: float
+    rehearsal: bool
+    choices: list[str]
+    positions: NDArray[np.intp]
+    votes: NDArray[np.int64]
+    complete: NDArray[np.bool_]
+    screening: Screening
+    planted: NDArray[np.float64]
+    errors: NDArray[np.int64]
+
+
+class _Turn(asyncio.Lock):
+    """One drill at a time in each worker."""
+
+    def __init__(self, _hub: Hub) -> None:
+        super().__init__()
+
+
+async def drill(access: Access, contest_id: str) -> DrillRun:
+    hub = access.hub
+    async with hub.part(_Turn):
+        board = await hub.part(Boards).get(access.election.id, contest_id)
+        run, payload = await asyncio.to_thread(_run, board, await night_of(hub, board))
+        await hub.write(alerts.save_drill, access.election.id, contest_id, payload)
+    return run
+
+
+def _run(board: Board, night: Night) -> tuple[DrillRun, bytes]:
+    ran_at, screening = time.time(), screen(night)
+    planted, errors = run_drill(night, seed=0)
+    record = {
+        "ran_at": ran_at,
+        "rehearsal": board.election.phase == "rehearsal",
+        "choices": board.contest.choices,
+        "positions": board.positions,
+        "votes": np.c_[night.counts, night.invalid],
+        "complete": night.complete,
+        "planted": planted,
+        "errors": errors,
+    }
+    payload = io.BytesIO()
+    np.savez_compressed(payload, allow_pickle=False, **record | vars(screening))
+    return DrillRun(ran_at=datetime.fromtimestamp(ran_at, UTC), planted=len(planted)), payload.getvalue()
+
+
+def _load(connection: Connection, _known: object, election: str, contest: str) -> _Record | None:
+    payload = alerts.load_drill(connection, election, contest)
+    if payload is None:
+        return None
+    arrays = dict(np.load(io.BytesIO(payload)))
+    plain = {name: arrays.pop(name).tolist() for name in ("ran_at", "rehearsal", "choices")}
+    screening = Screening(*(arrays.pop(field.name) for field in fields(Screening)))
+    return _Record(screening=screening, **plain, **arrays)
+
+
+async def plan(access: Access, contest_id: str, wish: Wish, say: Translate) -> Plan:
+    hub, election = access.hub, access.election
+    election.contest(contest_id)
+    record = await hub.cache.get(
+        (alerts.drills.name, election.id, contest_id), _load, election.id, contest_id
+    )
+    if record is None or record.rehearsal != (election.phase == "rehearsal"):
+        raise NotFound("no_drill", "No drill has been run for this contest yet. A coordinator can run one.")
+    known = (await ledger_of(hub, election.id)).of(contest_id)
+    decided = [
+        key.box
+        for key, alert in known.items()
+        if key.check == "surprise" and alert.status in ("confirmed", "dismissed")
+    ]
+    return await asyncio.to_thread(_plan, await access.refreshed(), contest_id, record, decided, wish, say)
+
+
+def _plan(
+    access: Access, contest_id: str, record: _Record, decided: list[str], wish: Wish, say: Translate
+) -> Plan:
+    directory = access.directory
+    mine = access.invite.scope.mask(directory) & directory.within(wish.path)
+    mine[[directory.positions[box] for box in decided]] = False
+    screening = replace(record.screening, counted=record.screening.counted & mine[record.positions])
+    if not screening.counted.any():
+        raise BadInput("nothing_counted", "No box here had been counted when the drill was run.")
+    trial = Drill(screening.score[screening.counted], record.planted)
+    detector, outlook = trial.curve(), trial.outlook(wish.error_rate)
+    step = (
+        outlook.cheapest(wish.miss_cost, wish.false_alarm_cost)
+        if wish.teams is None
+        else outlook.within(wish.teams)
+    )
+    threshold = outlook.thresholds[step]
+
+    rows = np.flatnonzero(screening.counted & (screening.score >= threshold))
+    rows = rows[
+        np.lexsort(
+            (-screening.score[rows], -np.abs(screening.seen.round() - screening.expected.round())[rows])
+        )
+    ]
+    items = []
+    for row in rows[wish.offset : wish.offset + wish.limit]:
+        finding = surprise(screening, row, record.choices, record.votes[row].tolist(), record.complete[row])
+        items.append(
+            explained(access.election, contest_id, directory.boxes[record.positions[row]], finding, say)
+        )
+    point = _point(detector, int(detector.step_at(threshold)))
+    return Plan(
+        ran_at=datetime.fromtimestamp(record.ran_at, UTC),
+        planted=len(record.planted),
+        boxes=len(trial.real),
+        auc=detector.auc,
+        auc_interval=detector.auc_interval(),
+        curve=[_point(detector, at) for at in detector.outline(_CURVE_POINTS)],
+        point=point,
+        threshold=point.threshold,
+        trips=len(rows),
+        expected_catches=outlook.tp[step],
+        expected_wasted_trips=outlook.fp[step],
+        expected_misses=outlook.fn[step],
+        error_rate=outlook.tp[-1] / len(trial.real),
+        errors=_caught_by_error(record, threshold),
+        weaknesses=[say(WEAKNESSES[code]) for code in screening.weaknesses],
+        items=items,
+    )
+
+
+def _point(curve: Curve, step: int) -> DrillPoint:
+    tpr, fpr = curve.tp[step] / curve.tp[-1], curve.fp[step] / curve.fp[-1]
+    return DrillPoint(threshold=curve.thresholds[step] if step else None, tpr=tpr, fpr=fpr)
+
+
+def _caught_by_error(record: _Record, threshold: float) -> list[CaughtErrors]:
+    caught = [record.planted[record.errors == number] >= threshold for number in range(len(ERRORS))]
+    return [
+        CaughtErrors(
+            kind=error.kind, size=error.size, planted=len(hits), caught=hits.mean() if len(hits) else None
+        )
+        for error, hits in zip(ERRORS, caught, strict=True)
+    ]
+
+
+async def thresholds_of(hub: Hub, election_id: str, contest_id: str) -> Thresholds:
+    topic = (alerts.thresholds.name, election_id, contest_id)
+    return await hub.cache.get(topic, alerts.load_thresholds, election_id, contest_id)
+
+
+async def thresholds_in_scope(access: Access, contest_id: str) -> list[RegionThreshold]:
+    """For each of the caller's regions, and for each region within them that has its own."""
+    access.election.contest(contest_id)
+    scope, thresholds = access.invite.scope, await thresholds_of(access.hub, access.election.id, contest_id)
+    paths = {*scope.regions, *filter(scope.covers_region, thresholds.by_region)}
+    return [RegionThreshold(path=path, threshold=thresholds.at(path)) for path in sorted(paths)]
+
+
+async def set_threshold(access: Access, contest_id: str, given: ThresholdIn) -> None:
+    access.election.contest(contest_id)
+    regions = [access.region(path) for path in given.regions or access.invite.scope.regions]
+    if not regions:
+        raise Forbidden("out_of_scope", "Your link does not cover this region.")
+
+    def change(connection: Connection) -> None:
+        election = access.election.id
+        alerts.change_thresholds(
+            connection, election, contest_id, lambda old: old.setting(regions, given.threshold)
+        )
+        details = {"contest": contest_id, "regions": regions, "threshold": given.threshold}
+        audit.record(connection, election, access.invite.id, "threshold.set", box=None, **details)
+
+    await access.hub.write(change)

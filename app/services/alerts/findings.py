@@ -1,0 +1,101 @@
+"""All that is worth an alert in one contest, kept up to date at the cost of what changed."""
+
+import asyncio
+import math
+import time
+from collections.abc import Mapping
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.domain.alerts import Alert, AlertKey, Check, Finding, fingerprint
+from app.domain.discrepancies import discrepancies
+from app.domain.election import Election
+from app.services.alerts.drills import thresholds_of
+from app.services.alerts.surprises import surprises
+from app.services.board import SOURCES, Board, Boards
+from app.services.hub import Hub
+from app.services.nights import night_of
+from app.store import evidence
+
+QUIET_SECONDS = 600
+_AT_ONCE = 2_000
+
+Findings = dict[AlertKey, Finding]
+
+
+class Examiner:
+    def __init__(self, hub: Hub, election_id: str, contest_id: str) -> None:
+        self._hub, self._place = hub, (election_id, contest_id)
+        self._phase: str | None = None
+        self._facts: dict[str, dict[Check, Finding]] = {}
+        self._changed: set[str] = set()
+        self.due_at = 0.0
+        """From when another look may find something else."""
+
+    def outdate(self, box: str | None = None) -> None:
+        self.due_at = 0
+        if box is not None:
+            self._changed.add(box)
+
+    async def examine(self, known: Mapping[AlertKey, Alert]) -> tuple[Election, Findings]:
+        """After a failure the examiner must be replaced, since it has forgotten which boxes changed."""
+        hub, changed = self._hub, self._changed
+        self._changed, self.due_at = set(), math.inf
+        board = await hub.part(Boards).get(*self._place)
+        if self._phase != board.election.phase:
+            self._phase, self._facts = board.election.phase, {}
+        found = await hub.database.read(self._discrepancies, board, changed)
+        quiet, next_quiet = await asyncio.to_thread(quiet_counts, board, time.time())
+        self.due_at = min(self.due_at, next_quiet)
+        for key, finding in quiet.items():
+            # A tally that was finished short of its size is over, not quiet.
+            envelopes = found.get(key._replace(check="envelopes"))
+            if envelopes is None or envelopes.kind != "ended_short":
+                found[key] = finding
+        night, thresholds = await night_of(hub, board), await thresholds_of(hub, *self._place)
+        found |= await asyncio.to_thread(
+            lambda: _unshuffled(board) | surprises(board, night, thresholds, known)
+        )
+        return board.election, found
+
+    def _discrepancies(self, connection: Connection, board: Board, changed: set[str]) -> Findings:
+        facts, (election, contest) = board.facts, self._place
+        rows = np.flatnonzero(facts["disputed"] | (facts["tallies"] + facts["sheets"] > 1))
+        boxes = [board.directory.boxes[position].id for position in board.positions[rows].tolist()]
+        self._facts = {box: self._facts[box] for box in boxes if box in self._facts and box not in changed}
+        unread = [box for box in boxes if box not in self._facts]
+        for start in range(0, len(unread), _AT_ONCE):
+            some = unread[start : start + _AT_ONCE]
+            pieces = evidence.of_boxes(connection, election, contest, some)
+            self._facts |= {box: discrepancies(pieces[box].current(board.election)) for box in some}
+        return {
+            AlertKey(contest, box, check): finding
+            for box, findings in self._facts.items()
+            for check, finding in findings.items()
+        }
+
+
+def quiet_counts(board: Board, now: float) -> tuple[Findings, float]:
+    """The counts under way that have not been heard from, and when the next one would join them."""
+    facts = board.facts
+    under_way = (facts["source"] == SOURCES.index("live_tally")) & ~facts["complete"]
+    deadline = np.where(
+        under_way & (board.election.phase != "closed"), facts["received_at"] + QUIET_SECONDS, np.inf
+    )
+    rows = np.flatnonzero(deadline <= now)
+    ballots = (board.counts[rows].sum(axis=1) + facts["invalid"][rows]).tolist()
+    found = {
+        AlertKey(board.contest.id, board.box(row).id, "quiet"): Finding(
+            "quiet", None, {"since": since, "seen": seen, "minutes": QUIET_SECONDS // 60}, fingerprint(since)
+        )
+        for row, seen, since in zip(rows.tolist(), ballots, facts["received_at"][rows].tolist(), strict=True)
+    }
+    return found, float(deadline[deadline > now].min(initial=np.inf))
+
+
+def _unshuffled(board: Board) -> Findings:
+    return {
+        AlertKey(board.contest.id, board.box(row).id, "order"): Finding("order", None, {}, fingerprint())
+        for row in np.flatnonzero(board.facts["suspect_order"]).tolist()
+    }

@@ -1,0 +1,131 @@
+"""The one queue of alerts, and what coordinators decide about them."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from app.domain.alerts import Alert, AlertKey, Finding, Status
+from app.domain.errors import Conflict, NotFound
+from app.schemas.alerts import AlertChange, AlertOut, AlertPage, Selection
+from app.services.access import Access
+from app.services.alerts.wording import Translate, explained
+from app.services.board import Board
+from app.services.hub import Hub
+from app.store import alerts, audit
+from app.store.alerts import Ledger
+
+_ACTIONS = {"open": "alert.reopened", "confirmed": "alert.confirmed", "dismissed": "alert.dismissed"}
+
+
+async def ledger_of(hub: Hub, election_id: str) -> Ledger:
+    return await hub.cache.get(("alerts", election_id), alerts.load, election_id)
+
+
+async def open_alerts(hub: Hub, board: Board) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each row of the board, its number of pending alerts and the most votes that one has at stake."""
+    ledger = await ledger_of(hub, board.election.id)
+
+    def by_row() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        pending = [(key.box, alert) for key, alert in ledger.of(board.contest.id).items() if alert.is_pending]
+        positions = [board.directory.positions.get(box, -1) for box, _ in pending]
+        # One spare place at the end takes the boxes that this board's directory does not know yet.
+        counts, stakes = np.zeros((2, len(board.directory.boxes) + 1), dtype=np.int64)
+        np.add.at(counts, positions, 1)
+        np.maximum.at(stakes, positions, [alert.finding.stake or 0 for _, alert in pending])
+        return counts[board.positions], stakes[board.positions]
+
+    return await asyncio.to_thread(by_row)
+
+
+def _urgency(finding: Finding) -> tuple[int, float]:
+    """Sorts the most votes at stake first, and of equals a fact before a surprise."""
+    return -(finding.stake or 0), -np.inf if finding.score is None else -finding.score
+
+
+@lru_cache(maxsize=4)
+def _ranked(ledger: Ledger) -> list[tuple[AlertKey, Alert]]:
+    every = [item for of_contest in ledger.by_contest.values() for item in of_contest.items()]
+    return sorted(every, key=lambda item: (_urgency(item[1].finding), item[1].raised_at, item[0]))
+
+
+def check_selection(access: Access, wanted: Selection) -> None:
+    if wanted.box is not None:
+        access.box(wanted.box)
+    if wanted.contest is not None:
+        access.election.contest(wanted.contest)
+
+
+async def queue(access: Access, wanted: Selection, say: Translate) -> AlertPage:
+    check_selection(access, wanted)
+    return await asyncio.to_thread(
+        _page, access, await ledger_of(access.hub, access.election.id), wanted, say
+    )
+
+
+def _page(access: Access, ledger: Ledger, wanted: Selection, say: Translate) -> AlertPage:
+    election, directory = access.election, access.directory
+    visible = [*(access.invite.scope.mask(directory) & directory.within(wanted.path)).tolist(), False]
+    rehearsing, positions = election.phase == "rehearsal", directory.positions
+    passing = [
+        (key, alert)
+        for key, alert in _ranked(ledger)
+        if wanted.box in (None, key.box)
+        and wanted.contest in (None, key.contest)
+        and wanted.check in (None, key.check)
+        and wanted.assigned in (None, alert.assignee is not None)
+        and alert.rehearsal == rehearsing
+        and key.contest in election.contests
+        and visible[positions.get(key.box, -1)]
+    ]
+    statuses = {"pending": ("open", "confirmed"), "all": get_args(Status)}.get(wanted.status, [wanted.status])
+    shown = [item for item in passing if item[1].status in statuses]
+    counts = Counter(alert.status for _, alert in passing)
+    return AlertPage(
+        items=[_out(access, *item, say) for item in shown[wanted.offset : wanted.offset + wanted.limit]],
+        total=len(shown),
+        by_status={status: counts[status] for status in get_args(Status)},
+    )
+
+
+def _out(access: Access, key: AlertKey, alert: Alert, say: Translate) -> AlertOut:
+    return AlertOut(
+        **vars(explained(access.election, key.contest, access.directory.box(key.box), alert.finding, say)),
+        check=key.check,
+        status=alert.status,
+        reopened=alert.reopened,
+        evidence=alert.finding.evidence,
+        raised_at=datetime.fromtimestamp(alert.raised_at, UTC),
+        cleared_at=datetime.fromtimestamp(alert.cleared_at, UTC) if alert.cleared_at else None,
+        assignee=alert.assignee if access.sees_names else None,
+        note=alert.note if access.sees_names else None,
+    )
+
+
+async def decide(access: Access, key: AlertKey, change: AlertChange, say: Translate) -> AlertOut:
+    access.contest_in(access.box(key.box), key.contest)
+    return _out(access, key, await access.hub.write(_decide, access, key, change), say)
+
+
+def _decide(connection: Connection, access: Access, key: AlertKey, change: AlertChange) -> Alert:
+    def decided(_key: AlertKey, alert: Alert | None) -> Alert:
+        if alert is None:
+            raise NotFound("unknown_alert", "This box has no such alert.")
+        if change.evidence not in (None, alert.finding.evidence):
+            raise Conflict("new_evidence", "New figures have arrived for this alert. Look at it again first.")
+        changed = replace(alert, **change.model_dump(include={"assignee", "note"}, exclude_unset=True))
+        actions = ["alert.assigned"] if changed.assignee != alert.assignee else []
+        if change.status not in (None, alert.decision):
+            changed = replace(changed, decision=change.status, reopened=False)
+            actions.append(_ACTIONS[changed.decision])
+        for action in actions:
+            audit.record(connection, access.election.id, access.invite.id, action, **key._asdict())
+        return changed
+
+    return alerts.amend(connection, access.election.id, [key], decided)[key]

@@ -1,0 +1,65 @@
+"""Screening's scores for a board, as findings."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from app.domain.alerts import Alert, AlertKey, Finding, Thresholds, fingerprint
+from app.domain.discrepancies import INVALID_LINE
+from app.services.board import Board
+from app.stats.night import Night
+from app.stats.screening import DEFAULT_THRESHOLD, Basis, Screening, Surprise, screen
+
+MAX_SURPRISES = 20_000
+"""In one contest; the highest scores are kept."""
+
+
+def surprise(
+    screening: Screening, row: int, choices: Sequence[str], votes: Sequence[int], complete: bool
+) -> Finding:
+    """`votes` holds each choice's, and then the invalid ballots."""
+    kind, seen, expected = (
+        Surprise(screening.kind[row]),
+        round(screening.seen[row]),
+        round(screening.expected[row]),
+    )
+    values: dict[str, object] = {
+        "seen": seen,
+        "expected": expected,
+        "basis": Basis(screening.basis[row]).name.lower(),
+        "under_way": not complete,
+    }
+    if kind <= Surprise.SWAP:
+        gainer, loser = screening.gainer[row], screening.loser[row]
+        values |= {"gainer": choices[gainer], "loser": choices[loser], "loser_seen": votes[loser]}
+        values["loser_expected"] = votes[loser] + seen - expected
+    # While a count goes on, each further ballot is no new evidence; its end is.
+    figures = sorted(line for line in zip([*choices, INVALID_LINE], votes, strict=True) if line[1])
+    score = round(float(screening.score[row]), 1)
+    return Finding(kind.name.lower(), abs(seen - expected), values, fingerprint(complete and figures), score)
+
+
+def surprises(
+    board: Board, night: Night, thresholds: Thresholds, known: Mapping[AlertKey, Alert]
+) -> dict[AlertKey, Finding]:
+    screening, contest = screen(night), board.contest
+
+    def finding(row: int) -> Finding:
+        votes = [*night.counts[row].tolist(), int(night.invalid[row])]
+        return surprise(screening, row, contest.choices, votes, bool(night.complete[row]))
+
+    bars = np.full(len(board.positions), DEFAULT_THRESHOLD)
+    for region, threshold in sorted(thresholds.by_region.items()):
+        bars[board.directory.within(region)[board.positions]] = np.inf if threshold is None else threshold
+    rows = np.flatnonzero(screening.score >= bars)
+    rows = rows[np.argsort(-screening.score[rows], kind="stable")[:MAX_SURPRISES]]
+    found = {AlertKey(contest.id, board.box(row).id, "surprise"): finding(row) for row in rows.tolist()}
+
+    # Scores drift as other boxes come in. That must not take an alert away from a team that is on its way.
+    for key, alert in known.items():
+        taken_up = alert.is_pending and (alert.assignee is not None or alert.decision == "confirmed")
+        if taken_up and key.check == "surprise" and key not in found:
+            row = board.row(key.box)
+            if row is not None and night.complete[row] and finding(row).evidence == alert.finding.evidence:
+                found[key] = alert.finding
+    return found

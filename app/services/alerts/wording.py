@@ -1,0 +1,50 @@
+"""A finding in plain words."""
+
+from collections.abc import Callable
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from app.domain.alert_text import BASES, INVALID_LABEL, UNDER_WAY, WORDINGS
+from app.domain.alerts import Finding
+from app.domain.box import Box
+from app.domain.discrepancies import INVALID_LINE
+from app.domain.election import Election
+from app.schemas.alerts import Explained
+
+Translate = Callable[..., str]
+"""Takes an English template and its values."""
+
+
+def explained(election: Election, contest_id: str, box: Box, finding: Finding, say: Translate) -> Explained:
+    contest, wording, values = election.contest(contest_id), WORDINGS[finding.kind], dict(finding.values)
+    for name in values.keys() & {"gainer", "loser"}:
+        values[name] = contest.label(values[name])
+    if lines := values.get("lines"):
+        labels = {choice: contest.label(choice) for choice in contest.choices}
+        labels[INVALID_LINE] = say(INVALID_LABEL)
+        for side, name in enumerate(("first", "second")):
+            values[name] = ", ".join(
+                f"{labels[line]}: {lines[line][side]}" for line in labels if line in lines
+            )
+    if "since" in values:
+        values["time"] = f"{datetime.fromtimestamp(values['since'], ZoneInfo(election.time_zone)):%H:%M}"
+    seen, expected = [wording.seen], [wording.expected]
+    if values.get("under_way"):
+        seen.append(UNDER_WAY)
+    if "basis" in values and finding.kind != "invalid":
+        expected.append(BASES[values["basis"]])
+    return Explained(
+        contest=contest_id,
+        box=box.id,
+        path=box.path,
+        number=box.number,
+        school=box.school,
+        kind=finding.kind,
+        stake=finding.stake,
+        score=finding.score,
+        title=say(wording.title),
+        seen=" ".join(say(sentence, **values) for sentence in seen),
+        expected=" ".join(say(sentence, **values) for sentence in expected),
+        causes=say(wording.causes),
+        values=finding.values,
+    )

@@ -1,0 +1,96 @@
+"""Raises and clears alerts. One worker does so, and it keeps most of its time for the taps."""
+
+import asyncio
+import logging
+import time
+
+from app.domain.alerts import Alert, AlertKey, followed
+from app.domain.errors import Overloaded
+from app.services.alerts.findings import Examiner
+from app.services.alerts.queue import ledger_of
+from app.services.feed import EVERYTHING
+from app.services.hub import Hub
+from app.services.leader import Leadership
+from app.store import alerts, elections
+from app.store.changes import Topic
+
+logger = logging.getLogger(__name__)
+
+_LEAST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_WORK = 0.5, 30.0, 6
+_RETRY_SECONDS = 30.0
+# Small transactions leave SQLite's one writer free for the taps in between.
+_WRITTEN_AT_ONCE = 250
+
+
+async def run(hub: Hub) -> None:
+    leadership = hub.part(Leadership)
+    while not await leadership.leads("alerts"):
+        await asyncio.sleep(2)
+    watch = _Watch(hub)
+    hub.feed.listen(EVERYTHING, watch.notice)
+    try:
+        while await leadership.leads("alerts"):
+            start = time.monotonic()
+            await watch.look()
+            pause = _PAUSE_PER_WORK * (time.monotonic() - start)
+            await asyncio.sleep(min(max(pause, _LEAST_PAUSE), _LONGEST_PAUSE))
+    finally:
+        hub.feed.unlisten(EVERYTHING, watch.notice)
+
+
+class _Watch:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._examiners: dict[str, dict[str, Examiner]] = {}
+        self._listed = False
+
+    def notice(self, topic: Topic) -> None:
+        match topic:
+            case ():
+                self._examiners, self._listed = {}, False
+            case ("box", election, contest, box):
+                if examiner := self._examiners.get(election, {}).get(contest):
+                    examiner.outdate(box)
+            case ("election" | "edition" | alerts.thresholds.name, election, *_):
+                self._listed &= topic[0] != "election"
+                for examiner in self._examiners.get(election, {}).values():
+                    examiner.outdate()
+
+    async def look(self) -> None:
+        if not self._listed:
+            self._listed = True
+            for each in await self._hub.database.read(elections.newest_first):
+                known = self._examiners.get(each.id, {})
+                self._examiners[each.id] = {
+                    contest: known.get(contest) or Examiner(self._hub, each.id, contest)
+                    for contest in each.contests
+                }
+        for election, examiners in list(self._examiners.items()):
+            for contest, examiner in examiners.items():
+                if examiner.due_at > time.time():
+                    continue
+                try:
+                    await self._update(election, contest, examiner)
+                except Overloaded:
+                    raise
+                except Exception:
+                    # One contest's trouble must not keep the alerts from all the others.
+                    logger.exception("The alerts of %s in %s could not be updated", contest, election)
+                    examiners[contest] = Examiner(self._hub, election, contest)
+                    examiners[contest].due_at = time.time() + _RETRY_SECONDS
+
+    async def _update(self, election_id: str, contest: str, examiner: Examiner) -> None:
+        known = (await ledger_of(self._hub, election_id)).of(contest)
+        election, found = await examiner.examine(known)
+        rehearsal, now = election.phase == "rehearsal", time.time()
+
+        def follow(key: AlertKey, alert: Alert | None) -> Alert | None:
+            return followed(alert, found.get(key), rehearsal=rehearsal, now=now)
+
+        changed = await asyncio.to_thread(
+            lambda: [key for key in known | found if follow(key, known.get(key)) != known.get(key)]
+        )
+        for start in range(0, len(changed), _WRITTEN_AT_ONCE):
+            await self._hub.write(
+                alerts.amend, election_id, changed[start : start + _WRITTEN_AT_ONCE], follow
+            )

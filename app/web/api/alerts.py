@@ -1,0 +1,79 @@
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request
+
+from app.domain.alerts import AlertKey, Check
+from app.schemas.alerts import (
+    AlertChange,
+    AlertOut,
+    AlertPage,
+    DrillRun,
+    Plan,
+    RegionThreshold,
+    Selection,
+    ThresholdIn,
+    Wish,
+)
+from app.services.alerts import drills, queue
+from app.services.alerts.wording import Translate
+from app.web.api import BOX_CONTEST, CONTEST, ELECTION
+from app.web.auth import Coordinator, Reader
+from app.web.i18n import language_of, translate
+from app.web.live import EventStream, live
+
+router = APIRouter(tags=["Alerts"])
+
+
+async def _translator(request: Request) -> Translate:
+    return partial(translate, language_of(request))
+
+
+Say = Annotated[Translate, Depends(_translator)]
+
+
+@router.get(ELECTION + "/alerts")
+async def list_alerts(access: Reader, say: Say, wanted: Annotated[Selection, Query()]) -> AlertPage:
+    """The alerts in the caller's regions, with the most votes at stake first."""
+    return await queue.queue(access, wanted, say)
+
+
+@router.get(ELECTION + "/alerts/live", response_class=EventStream)
+async def follow_alerts(
+    request: Request, access: Reader, say: Say, wanted: Annotated[Selection, Query()]
+) -> EventStream:
+    """The same page, sent again whenever it changes."""
+    queue.check_selection(access, wanted)
+    return live(request, access, [("alerts", access.election.id)], lambda now: queue.queue(now, wanted, say))
+
+
+@router.patch(BOX_CONTEST + "/alerts/{check}")
+async def change_alert(
+    access: Coordinator, say: Say, box: str, contest: str, check: Check, change: AlertChange
+) -> AlertOut:
+    """Assigns, confirms, dismisses or reopens an alert. A decision holds until the evidence changes."""
+    return await queue.decide(access, AlertKey(contest, box, check), change, say)
+
+
+@router.post(CONTEST + "/drill")
+async def run_drill(access: Coordinator, contest: str) -> DrillRun:
+    """Plants errors in a copy of the counts and screens it. No real figure or alert changes."""
+    return await drills.drill(access, contest)
+
+
+@router.get(CONTEST + "/drill")
+async def drill_plan(access: Reader, say: Say, contest: str, wish: Annotated[Wish, Query()]) -> Plan:
+    """The threshold for so many teams, or else for the two costs, and the boxes that reach it."""
+    return await drills.plan(access, contest, wish, say)
+
+
+@router.get(CONTEST + "/thresholds")
+async def list_thresholds(access: Reader, contest: str) -> list[RegionThreshold]:
+    return await drills.thresholds_in_scope(access, contest)
+
+
+@router.put(CONTEST + "/thresholds")
+async def set_threshold(access: Coordinator, contest: str, given: ThresholdIn) -> list[RegionThreshold]:
+    """Sets the score from which surprises enter the queue. Alerts of fact are always raised."""
+    await drills.set_threshold(access, contest, given)
+    return await drills.thresholds_in_scope(access, contest)

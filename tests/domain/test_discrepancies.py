@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+
+from app.domain.discrepancies import discrepancies
+from app.domain.evidence import Evidence
+from app.domain.sheet import Figures, Sheet
+from app.domain.tally import Tally, recount
+
+
+def tally(a, b, invalid=0, size=None, finished=False):
+    events = [{"type": "catch_up", "counts": {"A": a, "B": b}, "invalid": invalid}]
+    events += [{"type": "size", "ballots": size}] * (size is not None) + [{"type": "finish"}] * finished
+    return Tally(f"t{a}-{b}", "b1", "president", f"i{a}-{b}", len(events), recount(events), 1, 1)
+
+
+def sheet(a, b, **lines):
+    return Sheet(f"s{a}-{b}", "b1", "president", f"i{a}-{b}", Figures({"A": a, "B": b}, **lines), 1, 1)
+
+
+def found(*pieces):
+    tallies, sheets = ([piece for piece in pieces if isinstance(piece, kind)] for kind in (Tally, Sheet))
+    return discrepancies(Evidence(tallies, sheets))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ([], {}),
+        ([sheet(60, 40, valid=100, invalid=2, voted=102), tally(60, 40, 2, size=102)], {}),
+        ([sheet(60, 40, valid=110)], {"choices_sum": 10}),
+        ([sheet(60, 40, valid=100, invalid=2, voted=105)], {"ballots_sum": 3}),
+        ([sheet(60, 40), tally(55, 45, finished=True)], {"sheet_taps": 5}),
+        ([sheet(60, 40, invalid=3), tally(63, 40, finished=True)], {"sheet_taps": 3}),
+        ([sheet(60, 40), tally(30, 20)], {}),
+        ([sheet(60, 40), tally(30, 47)], {"sheet_taps": 7}),
+        ([tally(60, 40, finished=True), tally(59, 41, finished=True)], {"two_tallies": 1}),
+        ([tally(60, 40), tally(50, 30)], {}),
+        ([tally(60, 40), tally(59, 41)], {}),
+        ([tally(60, 40), tally(50, 44)], {"two_tallies": 4}),
+        ([sheet(60, 40), sheet(40, 60)], {"two_sheets": 20}),
+        ([replace(sheet(60, 40), status="accepted"), sheet(40, 60, valid=7)], {}),
+        ([tally(60, 40, 3, size=100)], {"over_size": 3}),
+        ([sheet(60, 45), tally(0, 0, size=100)], {"over_size": 5}),
+        ([tally(60, 30, size=100, finished=True)], {"ended_short": 10}),
+        ([tally(60, 30, size=100, finished=True), sheet(65, 35)], {}),
+    ],
+)
+def test_what_is_at_odds_and_by_how_many_votes(pieces, expected):
+    assert {finding.kind: finding.stake for finding in found(*pieces).values()} == expected
+
+
+def test_further_ballots_are_no_new_evidence_but_the_end_of_the_count_is():
+    def evidence(*tallies):
+        return found(*tallies)["observers"].evidence
+
+    under_way = evidence(tally(60, 40), tally(55, 45))
+    assert evidence(tally(70, 50), tally(65, 55)) == under_way
+    assert evidence(tally(70, 50, finished=True), tally(65, 55, finished=True)) != under_way
