@@ -12,7 +12,8 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from app.domain.places import Places, RegionPath, alike
+from app.domain.election import Path
+from app.domain.places import Places, alike
 from app.domain.text import fold
 
 UNMATCHED, AMBIGUOUS = -1, -2
@@ -24,7 +25,7 @@ class RowKeys:
 
     levels: tuple[int, ...]
     """Which of the election's levels the paths hold, from 0 and in order. A table may leave some out."""
-    paths: Sequence[RegionPath]
+    paths: Sequence[Path]
     """A path may stop early: the row is then about a larger area, or names its box by a shorter key."""
     numbers: Sequence[str] | None
     """None where the rows are about areas. An empty number makes one row so."""
@@ -54,13 +55,13 @@ class BoxIndex:
     def __init__(
         self,
         depth: int,
-        paths: Sequence[RegionPath],
+        paths: Sequence[Path],
         numbers: Sequence[str],
         ids: Sequence[str] | None = None,
     ) -> None:
         self.depth, self.paths, self.numbers, self.ids = depth, paths, numbers, ids
         self.places = Places(paths, depth)
-        self._numbered: dict[RegionPath, dict[str, list[int]]] = {}
+        self._numbered: dict[Path, dict[str, list[int]]] = {}
         self._members: dict[int, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
 
     def match(self, rows: RowKeys, *, shared: bool = False) -> Matches:
@@ -103,7 +104,7 @@ class BoxIndex:
         located = np.array([found[path] for path in rows.paths], dtype=np.int64).reshape(-1, 2)
         return located[:, 0], located[:, 1]
 
-    def boxes_in(self, region: RegionPath) -> NDArray[np.int64]:
+    def boxes_in(self, region: Path) -> NDArray[np.int64]:
         if not region:
             return np.arange(len(self.paths))
         level = len(region) - 1
@@ -115,7 +116,7 @@ class BoxIndex:
         return order[starts[number] : starts[number + 1]]
 
     @cached_property
-    def _exact(self) -> dict[tuple[RegionPath, str], int]:
+    def _exact(self) -> dict[tuple[Path, str], int]:
         keys = list(zip(self.paths, self.numbers, strict=True))
         exact = dict(zip(keys, range(len(keys)), strict=True))
         if len(exact) < len(keys):
@@ -130,7 +131,7 @@ class BoxIndex:
         number = rows.numbers[at] if rows.numbers else ""
         return not number or number_key(number) == number_key(self.numbers[box])
 
-    def _by_number(self, region: RegionPath) -> dict[str, list[int]]:
+    def _by_number(self, region: Path) -> dict[str, list[int]]:
         if region not in self._numbered:
             numbered = defaultdict(list)
             for box in self.boxes_in(region).tolist():
@@ -138,14 +139,14 @@ class BoxIndex:
             self._numbered[region] = dict(numbered)
         return self._numbered[region]
 
-    def _by_spelling(self, path: RegionPath, number: str) -> int:
+    def _by_spelling(self, path: Path, number: str) -> int:
         key = number_key(number)
         boxes = [box for region in self.places.find(path) for box in self._by_number(region).get(key, ())]
         if len(boxes) > 1:
             boxes = [box for box in boxes if self.numbers[box] == number] or boxes
         return boxes[0] if len(boxes) == 1 else AMBIGUOUS if boxes else UNMATCHED
 
-    def _by_shorter_key(self, path: RegionPath, number: str) -> int:
+    def _by_shorter_key(self, path: Path, number: str) -> int:
         """Looks in the smallest region that the path names, if no two of its boxes share a number.
 
         A team's few boxes are unique by number alone, and a national file has those numbers in every

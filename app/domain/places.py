@@ -12,9 +12,8 @@ from itertools import count
 
 import numpy as np
 
+from app.domain.election import Path
 from app.domain.text import fold
-
-RegionPath = tuple[str, ...]
 
 _KIND_OF_PLACE = re.compile(r" (?:mah|mh|mahalle|mahallesi|koy|koyu|ilcesi|ili|beldesi|bld)\b")
 
@@ -50,24 +49,24 @@ def alike(one: str, other: str) -> bool:
 class Places:
     """The tree of regions that some paths make."""
 
-    def __init__(self, paths: Sequence[RegionPath], depth: int) -> None:
-        distinct: defaultdict[RegionPath, int] = defaultdict(count().__next__)
+    def __init__(self, paths: Sequence[Path], depth: int) -> None:
+        distinct: defaultdict[Path, int] = defaultdict(count().__next__)
         leaf = np.fromiter(map(distinct.__getitem__, paths), np.int64, len(paths))
-        self.by_depth: list[dict[RegionPath, int]] = []
+        self.by_depth: list[dict[Path, int]] = []
         """For each depth from 1, its regions' numbers, in order of first appearance."""
         self.regions = np.zeros((len(paths), depth), dtype=np.int64)
         """For each of the paths, its region's number at each depth."""
         for level in range(depth):
-            numbers: defaultdict[RegionPath, int] = defaultdict(count().__next__)
+            numbers: defaultdict[Path, int] = defaultdict(count().__next__)
             self.regions[:, level] = np.array([numbers[path[: level + 1]] for path in distinct], np.int64)[
                 leaf
             ]
             self.by_depth.append(dict(numbers))
-        self._children: dict[RegionPath, list[RegionPath]] = {}
-        self._spelt: dict[tuple[RegionPath, int], dict[str, list[RegionPath]]] = {}
-        self._found: dict[RegionPath, list[RegionPath]] = {(): [()]}
+        self._children: dict[Path, list[Path]] = {}
+        self._spelt: dict[tuple[Path, int], dict[str, list[Path]]] = {}
+        self._found: dict[Path, list[Path]] = {(): [()]}
 
-    def find(self, path: RegionPath) -> list[RegionPath]:
+    def find(self, path: Path) -> list[Path]:
         """The regions that a path can mean: none, one, or several that it does not tell apart."""
         if path and path in self.by_depth[len(path) - 1]:
             return [path]
@@ -76,7 +75,7 @@ class Places:
             self._found[path] = [child for parent in parents for child in self._child(parent, path[-1])]
         return self._found[path]
 
-    def _child(self, parent: RegionPath, name: str) -> list[RegionPath]:
+    def _child(self, parent: Path, name: str) -> list[Path]:
         if not self._children:
             for regions in self.by_depth:
                 for path in regions:
@@ -91,7 +90,7 @@ class Places:
         return []
 
 
-def unify(paths: list[RegionPath], numbers: Sequence[str]) -> list[RegionPath]:
+def unify(paths: list[Path], numbers: Sequence[str]) -> list[Path]:
     """Gives each place in a list of boxes one spelling: its first.
 
     Names that differ in case are one place. Names that differ in accents are two, as they often really are.
@@ -113,11 +112,9 @@ def unify(paths: list[RegionPath], numbers: Sequence[str]) -> list[RegionPath]:
 
 
 def _first_spellings(
-    groups: list[list[RegionPath]], paths: list[RegionPath], numbers: Sequence[str], depth: int
-) -> dict[RegionPath, RegionPath]:
-    boxes: dict[RegionPath, set[tuple[RegionPath, str]]] = {
-        region: set() for group in groups for region in group
-    }
+    groups: list[list[Path]], paths: list[Path], numbers: Sequence[str], depth: int
+) -> dict[Path, Path]:
+    boxes: dict[Path, set[tuple[Path, str]]] = {region: set() for group in groups for region in group}
     for path, number in zip(paths, numbers, strict=True):
         if path[:depth] in boxes:
             boxes[path[:depth]].add((path[depth:], number))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from app.domain.election import Path
 from app.domain.errors import BadInput
-from app.domain.places import RegionPath
 from app.files import cells
 from app.files.keys import empty_cell, read_keys
 from app.files.layout import LEVEL, Expect, Kind, Layout, check
@@ -20,7 +20,7 @@ class BoxRows:
     """A column that the table lacks is None."""
 
     levels: list[str]
-    paths: list[RegionPath]
+    paths: list[Path]
     numbers: list[str]
     registered: NDArray[np.float64]
     """NaN where unknown, as are the coordinates."""

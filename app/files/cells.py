@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from math import isfinite, nan
@@ -12,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
+from app.domain.limits import MAX_NAME_LENGTH
 from app.files.table import Column, Table
 
 MAX_COUNT = 2_000_000_000
-MAX_NAME = 200
 
 _DASHES = ("", "-", "–", "—")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([., '’])[0-9]{3}(?:\1[0-9]{3})*")
@@ -96,6 +97,10 @@ def _ambiguous(**place: object) -> BadInput:
 def decimals(table: Table, column: Column, *, small: bool = False) -> NDArray[np.float64]:
     """NaN where the cell is empty. `small` figures, such as degrees, have no thousands."""
     point = _decimal_mark(table, column, small)
+    if point == "." and not re.search(r"[^0-9.eE+-]", "".join(column.values)):
+        with suppress(ValueError):
+            if np.isfinite(clean := np.array(column.values, dtype=float)).all():
+                return clean[column.codes]
     group = "," if point == "." else "."
     form = re.compile(
         rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d*)(?:[{point}]\d*)?(?:[eE][+-]?\d+)?"
@@ -140,7 +145,7 @@ def _decimal_mark(table: Table, column: Column, small: bool) -> str:
     return usual
 
 
-def names(table: Table, column: Column, *, limit: int = MAX_NAME) -> list[str]:
+def names(table: Table, column: Column, *, limit: int = MAX_NAME_LENGTH) -> list[str]:
     """The distinct texts of a column of names, checked."""
 
     def refusal(**place: object) -> BadInput:

@@ -31,10 +31,12 @@ def csv_blocks(
         yield "\ufeff".encode()
     lines = chain([headers], rows)
     while block := list(islice(lines, 500)):
+        # Most cells repeat, and most blocks need no change at all.
+        cells = set(chain.from_iterable(block))
+        if changed := {cell: safe for cell in cells if (safe := _csv_cell(cell)) is not cell}:
+            block = [list(map(changed.get, row, row)) for row in block]
         text = io.StringIO()
-        csv.writer(text).writerows(
-            [cell if type(cell) is int else _csv_cell(cell) for cell in row] for row in block
-        )
+        csv.writer(text).writerows(block)
         yield text.getvalue().encode(errors="replace")
 
 

@@ -11,8 +11,9 @@ import shapely
 from shapely.geometry import MultiPolygon, Polygon, shape
 from shapely.geometry.base import BaseGeometry
 
+from app.domain.election import Path
 from app.domain.errors import BadInput, TooLarge
-from app.domain.places import Places, RegionPath, bare
+from app.domain.places import Places, bare
 from app.files.source import Source, decode, unpack
 from app.files.table import tidy
 
@@ -45,7 +46,7 @@ class Outlines:
     """1 for the largest regions."""
     properties: list[str]
     """Those in which the names were found."""
-    shapes: dict[RegionPath, BaseGeometry]
+    shapes: dict[Path, BaseGeometry]
     unmatched: list[str]
     """The features that are no region, or could be several."""
 
@@ -115,7 +116,7 @@ def _polygons(geometry: BaseGeometry) -> MultiPolygon:
 
 
 def match_outlines(
-    boundaries: Boundaries, places: Places, known: Mapping[RegionPath, Geometry], depth: int | None = None
+    boundaries: Boundaries, places: Places, known: Mapping[Path, Geometry], depth: int | None = None
 ) -> Outlines:
     """Matches at the given depth, or else at that where most regions are found.
 
@@ -153,7 +154,7 @@ def match_outlines(
 class _Attempt:
     depth: int
     properties: list[str]
-    shapes: dict[RegionPath, list[BaseGeometry]]
+    shapes: dict[Path, list[BaseGeometry]]
     unmatched: list[str]
 
 
@@ -161,7 +162,7 @@ def _match_at(
     boundaries: Boundaries,
     places: Places,
     naming: list[str | None],
-    around: Mapping[RegionPath, BaseGeometry],
+    around: Mapping[Path, BaseGeometry],
 ) -> _Attempt:
     own = naming[-1] or ""
     above = {level: key for level, key in enumerate(naming[:-1]) if key and key != own}
@@ -184,7 +185,7 @@ def _match_at(
     return _Attempt(len(naming), [*above.values(), own], dict(shapes), unmatched)
 
 
-def simplified(shapes: Mapping[RegionPath, BaseGeometry]) -> dict[RegionPath, Geometry]:
+def simplified(shapes: Mapping[Path, BaseGeometry]) -> dict[Path, Geometry]:
     """GeoJSON geometries as fine as their view needs, with outer rings clockwise.
 
     That is against RFC 7946, but Plotly's geo maps take any other ring for the whole globe less the region.

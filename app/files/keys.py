@@ -7,16 +7,17 @@ from operator import not_
 import numpy as np
 from numpy.typing import NDArray
 
+from app.domain.election import Path
 from app.domain.errors import BadInput
 from app.domain.matching import AMBIGUOUS, Matches, RowKeys
-from app.domain.places import RegionPath, unify
+from app.domain.places import unify
 from app.domain.text import mark
 from app.files import cells
 from app.files.layout import LEVEL, Layout
 from app.files.table import Column, Table
 
 
-def read_paths(layout: Layout, *, whole: bool) -> list[RegionPath]:
+def read_paths(layout: Layout, *, whole: bool) -> list[Path]:
     """Unless paths must be `whole`, each ends with its last name."""
     table = layout.table
     columns = [layout[LEVEL + level] for level in layout.levels]

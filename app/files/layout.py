@@ -8,20 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
+from app.domain.limits import MAX_LEVELS
 from app.domain.text import mark
 from app.files.cells import whole_number
 from app.files.headers import FIELDS, KNOWN, LEVELS, NOT_VOTES, header_key
 from app.files.source import Source
 from app.files.table import Column, Table, read_table
 
-MAX_LEVELS = 8
 IGNORE, UNPLACED, LEVEL, CHOICE = "ignore", "unplaced", "level:", "choice:"
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|genel|ara|.+ genel) ?)?(?:totals?|toplam)|sum|razem|ogolem|celkem"
     r"|.+ (?:toplami?|totals?)"
 )
-_TOTAL_STEM = re.compile("(?i)tota|topla|sum|razem|celkem|ogółem")
+_TOTAL_STEMS = ("tota", "topla", "sum", "razem", "celkem", "ogółem")
+_TOTAL_STEM = re.compile("|".join(_TOTAL_STEMS), re.IGNORECASE)
 _CODE = re.compile(r".+ (?:id|kodu|code)|teryt .+|unnamed \d+")
 _SHARE = re.compile(r".*(?:%|\b(?:percent|percentage|pct|share|oran|orani|yuzde|yuzdesi)\b).*")
 _FIGURE = re.compile(r"[-−+(]?\d[^%]{0,14}")
@@ -215,7 +216,8 @@ def _drop_totals(table: Table, box: Column | None) -> None:
 
 
 def _totals_among(texts: list[str]) -> set[str]:
-    likely = filter(_TOTAL_STEM.search, texts)
+    together = "".join(texts).lower()
+    likely = filter(_TOTAL_STEM.search, texts) if any(stem in together for stem in _TOTAL_STEMS) else ()
     return {text for text in likely if _TOTAL.fullmatch(header_key(text))}
 
 

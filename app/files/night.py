@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex
+from app.domain.previous import previous_by_box
 from app.files.boxes import BOXES, BoxRows, box_rows
 from app.files.layout import Expect, read_layout
 from app.files.results import (
@@ -49,7 +50,8 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
     if previous is not None:
         layout = read_layout(previous, PREVIOUS, expect)
         rows = previous_rows(layout, expect)
-        before, previous_choices = match_previous(layout, rows, index)[0], rows.choices
+        anchors, previous_choices = match_previous(layout, rows, index), rows.choices
+        before = previous_by_box(index.places.regions, anchors, rows.votes, rows.registered)
         report += layout.describe()
 
     layout = read_layout(counts, RESULTS, expect)

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex, Matches, RowKeys
 from app.domain.places import Places
-from app.domain.previous import previous_by_box
+from app.domain.previous import Anchors, anchor
 from app.domain.text import mark
 from app.files import cells
 from app.files.boxes import optional_counts
 from app.files.keys import note_matches, note_unmatched, nothing_matched, read_keys
 from app.files.layout import CHOICE, Expect, Kind, Layout, check
-from app.stats.night import Previous
 
 _FIELDS = ("box", "id", "registered", "invalid", "valid", "voted", "ballots", "reported_at")
 PREVIOUS = Kind(_FIELDS, has_choices=True)
@@ -52,13 +51,13 @@ def result_rows(layout: Layout, expect: Expect, zone: tzinfo = UTC) -> VoteRows:
     return _vote_rows(layout, read_keys(layout, expect.levels, numbered=True), zone, expect.blank_is_zero)
 
 
-def match_previous(layout: Layout, rows: VoteRows, index: BoxIndex) -> tuple[Previous, NDArray[np.bool_]]:
-    """Each box's previous result, and which rows were found. Those that were not are noted."""
-    previous, matched = previous_by_box(index, rows.keys, rows.votes, rows.registered)
-    if not matched.any() and not previous.depth.any():
+def match_previous(layout: Layout, rows: VoteRows, index: BoxIndex) -> Anchors:
+    """Where each row belongs. Those that were not found are noted."""
+    anchors = anchor(index, rows.keys)
+    if not anchors.depth.any():
         raise nothing_matched(layout.table, rows.keys, _example(index))
-    note_unmatched(layout.table, rows.keys, ~matched)
-    return previous, matched
+    note_unmatched(layout.table, rows.keys, ~anchors.found)
+    return anchors
 
 
 def match_results(layout: Layout, rows: VoteRows, index: BoxIndex) -> Matches:

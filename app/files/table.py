@@ -226,11 +226,18 @@ def _columns(source: Source, headers: list[str], rows: Iterator[list[str]], firs
             column.extend(map(known.__getitem__, cells))
     columns = []
     for header, known, column in zip(headers, seen, codes, strict=True):
-        values: defaultdict[str, int] = defaultdict(count().__next__)
-        merged = np.array([values[tidy(text)] for text in known], dtype=np.intp)
-        columns.append(Column(header, list(values), merged[np.array(column, dtype=np.intp)]))
+        columns.append(_tidied(header, list(known), np.array(column, dtype=np.intp)))
         column.clear()
     return columns
+
+
+def _tidied(header: str, texts: list[str], codes: NDArray[np.intp]) -> Column:
+    together = "|" + "|".join(texts) + "|"
+    if tidy(together) == together and "| " not in together and " |" not in together:
+        return Column(header, texts, codes)
+    values: defaultdict[str, int] = defaultdict(count().__next__)
+    merged = np.array([values[tidy(text)] for text in texts], dtype=np.intp)
+    return Column(header, list(values), merged[codes])
 
 
 def _fitted(name: str, row: list[str], width: int, number: int) -> list[str]:

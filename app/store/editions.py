@@ -16,6 +16,7 @@ from sqlalchemy import (
     ForeignKey,
     Integer,
     LargeBinary,
+    Row,
     String,
     Table,
     func,
@@ -74,7 +75,16 @@ def after(connection: Connection, election: str, kind: str, number: int) -> list
     query = select(editions).where(
         editions.c.election == election, editions.c.kind == kind, editions.c.number > number
     )
-    return [
-        Edition(row.number, row.created_at, row.created_by, orjson.loads(zlib.decompress(row.payload)))
-        for row in connection.execute(query.order_by(editions.c.number))
-    ]
+    return list(map(_unpacked, connection.execute(query.order_by(editions.c.number))))
+
+
+def get(connection: Connection, election: str, kind: str, number: int) -> Edition | None:
+    query = select(editions).where(
+        editions.c.election == election, editions.c.kind == kind, editions.c.number == number
+    )
+    row = connection.execute(query).first()
+    return None if row is None else _unpacked(row)
+
+
+def _unpacked(row: Row[Any]) -> Edition:
+    return Edition(row.number, row.created_at, row.created_by, orjson.loads(zlib.decompress(row.payload)))

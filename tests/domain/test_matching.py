@@ -2,7 +2,7 @@ import numpy as np
 
 from app.domain.matching import AMBIGUOUS, UNMATCHED, BoxIndex, RowKeys
 from app.domain.places import unify
-from app.domain.previous import previous_by_box
+from app.domain.previous import anchor, previous_by_box
 
 
 def split(keys):
@@ -58,7 +58,8 @@ def test_a_table_may_leave_out_levels_that_are_not_needed():
 def test_an_areas_own_row_goes_before_the_sum_of_its_boxes():
     index = BoxIndex(2, *split(["P/D/1", "P/D/2", "P/E/1", "P/D/3"]))
     rows = RowKeys((0, 1), *split(["P/D/1", "P/D/", "P/D/3"]))
-    previous, found = previous_by_box(index, rows, np.array([[1, 2], [30, 40], [0, 0]]), np.full(3, np.nan))
+    anchors, votes = anchor(index, rows), np.array([[1, 2], [30, 40], [0, 0]])
+    previous = previous_by_box(index.places.regions, anchors, votes, np.full(3, np.nan))
     assert previous.votes.tolist() == [[1, 2], [30, 40], [30, 40], [30, 40]]
     assert previous.depth.tolist() == [3, 2, 1, 2]
-    assert found.all()
+    assert anchors.found.all()

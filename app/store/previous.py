@@ -1,0 +1,52 @@
+"""Previous results of a contest, or of a group of contests. The latest edition replaces those before it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from app.domain.election import Path
+from app.domain.previous import Anchors
+from app.store import editions
+
+
+@dataclass(frozen=True, eq=False)
+class PreviousRows:
+    """Rows hold on to boxes by position, so they survive a box's or a region's change of name."""
+
+    file: str
+    choices: tuple[str, ...]
+    anchors: Anchors
+    areas: list[Path]
+    """The regions of the rows that are not anchored to a box of their own, in order."""
+    votes: NDArray[np.int64]
+    registered: NDArray[np.float64]
+    created_at: float = 0
+
+
+def kind(name: str, *, group: bool = False) -> str:
+    return f"previous of group {name}" if group else f"previous {name}"
+
+
+def pack(rows: PreviousRows | None) -> bytes:
+    """None removes the previous results."""
+    if rows is None:
+        return editions.pack(None)
+    flat = {"anchors": vars(rows.anchors), "votes": rows.votes.ravel(), "created_at": None}
+    return editions.pack(vars(rows) | flat)
+
+
+def load(connection: Connection, _known: PreviousRows | None, election: str, its: str) -> PreviousRows | None:
+    edition = editions.get(connection, election, its, editions.latest_number(connection, election, its))
+    if edition is None or (content := edition.content) is None:
+        return None
+    return PreviousRows(
+        content["file"],
+        tuple(content["choices"]),
+        Anchors(**{name: np.array(values) for name, values in content["anchors"].items()}),
+        list(map(tuple, content["areas"])),
+        np.array(content["votes"], dtype=np.int64).reshape(-1, len(content["choices"])),
+        np.array(content["registered"], dtype=np.float64),
+        edition.created_at,
+    )
