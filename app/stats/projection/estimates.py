@@ -18,6 +18,8 @@ from app.stats.projection.shares import Outlook, room
 
 _LOGISTIC_SCALE = math.sqrt(3) / math.pi
 _TINY = 1e-12
+_LEAST_CHANCE = 1e-6
+"""Only the ballots left can rule an outcome out; the model never does."""
 
 
 def estimate(
@@ -48,6 +50,7 @@ def estimate(
         least, most = counted / _or_nan(all_valid), (counted + most_left) / _or_nan(all_valid)
 
         majority = expit((share - 0.5) / (_LOGISTIC_SCALE * spread + _TINY))
+        majority = np.clip(majority, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
         margin = reach * doubt * listed_left
         voters = _or_nan(voters)
         estimates.append(
@@ -77,8 +80,8 @@ def _chance_to_lead(share: Floats, spread: Floats, counted: Floats, most_left: F
     top, top_spread = (np.take_along_axis(values, leader, axis=1) for values in (share, spread))
     opposition = np.sqrt(np.minimum(share * top / np.maximum((1 - share) * (1 - top), _TINY), 1))
     gap_spread = np.sqrt(spread**2 + top_spread**2 + 2 * opposition * spread * top_spread)
-    odds = np.exp(np.maximum((share - top) / (_LOGISTIC_SCALE * gap_spread + _TINY), -700))
+    odds = np.maximum(np.exp((share - top) / (_LOGISTIC_SCALE * gap_spread + _TINY)), _LEAST_CHANCE)
 
     second, first = np.split(np.partition(counted, -2, axis=1)[:, -2:], 2, axis=1)
     odds[counted + most_left <= np.where(counted == first, second, first)] = 0
-    return np.asarray(odds / np.maximum(odds.sum(axis=1, keepdims=True), 1e-305))
+    return np.asarray(odds / np.maximum(odds.sum(axis=1, keepdims=True), _TINY))

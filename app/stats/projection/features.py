@@ -53,7 +53,7 @@ def _assemble(weights: Floats, blocks: Sequence[tuple[Floats, float, bool]]) -> 
 def _size_steps(traits: Traits) -> Floats:
     """Ramps, so that a trend seen among small boxes is not carried on to large ones."""
     size = np.log(traits.voters / (traits.weights @ traits.voters))
-    return np.clip((size - _SIZE_STEPS[:-1, None]) / np.diff(_SIZE_STEPS)[:, None], 0, 1).T
+    return np.asarray(np.clip((size - _SIZE_STEPS[:-1, None]) / np.diff(_SIZE_STEPS)[:, None], 0, 1).T)
 
 
 def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design:

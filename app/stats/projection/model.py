@@ -1,4 +1,4 @@
-"""The whole election, projected from the boxes heard from so far. Counted votes are kept; only the rest is predicted."""
+"""The whole election from the boxes heard from so far. Counted votes are kept; only the rest is predicted."""
 
 import math
 
@@ -69,5 +69,10 @@ def _basis(night: Night, over: Flags, run_boxes: Ints, regions: Regions) -> list
     by_runs[run_boxes] = True
     under_way = ~over & ~by_runs & (night.counts.sum(axis=1) + night.invalid > 0)
     columns = np.column_stack([np.ones(len(over)), over, under_way, by_runs, night.counts])
-    totals = [sums.astype(np.int64) for sums in regions.sums(columns)]
-    return [Basis(sums[:, 0], sums[:, 1], sums[:, 2], sums[:, 3], sums[:, 4:]) for sums in totals]
+    basis = []
+    for depth, sums in enumerate(regions.sums(columns)):
+        boxes, complete, partial, runs, counted = np.split(sums.astype(np.int64), [1, 2, 3, 4], axis=1)
+        basis.append(
+            Basis(regions.parents(depth), boxes[:, 0], complete[:, 0], partial[:, 0], runs[:, 0], counted)
+        )
+    return basis

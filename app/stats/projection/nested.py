@@ -61,7 +61,7 @@ class NestedRegression:
         self._levels: list[_Level] = []
         p = features.shape[1]
         gram = self._eliminate(np.hstack([features, outcome]), precision, regions.of_box[boxes])
-        self.covariance: Floats = np.linalg.inv(gram[:, :p] + np.diag(1 / prior.coefficients))
+        self.covariance: Floats = np.asarray(np.linalg.inv(gram[:, :p] + np.diag(1 / prior.coefficients)))
         self.coefficients: Floats = self.covariance @ gram[:, p:]
         self.effects: list[Floats] = []
         """For each level, the posterior means: (slots, varying features, outcome columns)."""
@@ -76,7 +76,7 @@ class NestedRegression:
         p, columns = len(self._prior.coefficients), rows.shape[1]
         gram: Floats = (rows[:, :p] * precision[:, None]).T @ rows
         widest = max(map(len, self._prior.effects), default=0)
-        moments = np.empty(0)
+        moments: Floats = np.empty(0)
         for index in reversed(range(paths.shape[1])):
             has_data = np.bincount(paths[:, index], minlength=self._regions.counts[index]) > 0
             slots = int(has_data.sum()) + 1
@@ -94,7 +94,7 @@ class NestedRegression:
             variances = self._prior.effects[index]
             q = len(variances)
             information = moments[:, :q, :q] + np.diag(1 / variances)
-            covariance = 1 / information if q == 1 else np.linalg.inv(information)
+            covariance = np.asarray(1 / information if q == 1 else np.linalg.inv(information), dtype=float)
             gain = np.einsum("gab,gbc->gac", covariance, moments[:, :q])
             gram -= moments[:, :q, :p].reshape(-1, p).T @ gain.reshape(-1, columns)
             moments -= np.einsum("gaq,gac->gqc", moments[:, :q, :widest], gain)

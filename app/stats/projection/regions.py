@@ -41,11 +41,12 @@ class Regions:
     def count(self, depth: int) -> int:
         return len(self.paths[depth])
 
+    def parents(self, depth: int) -> Ints:
+        return self.paths[depth][:, -2].copy() if depth > 1 else np.zeros(self.count(depth), dtype=np.int64)
+
     def sum_up(self, depth: int, values: Floats) -> Floats:
         """From the regions of a depth to their parents."""
-        if depth == 1:
-            return np.asarray(values.sum(axis=0, keepdims=True))
-        return sum_by(self.paths[depth][:, -2], self.count(depth - 1), values)
+        return sum_by(self.parents(depth), self.count(depth - 1), values)
 
     def sums(self, values: Floats) -> list[Floats]:
         """From the boxes to the regions of every depth."""

@@ -16,6 +16,8 @@ Reason = Literal["few_boxes", "few_ballots", "no_sizes"]
 class Basis:
     """What has been seen in each region."""
 
+    parent: Ints
+    """Its row at the depth above."""
     boxes: Ints
     complete: Ints
     partial: Ints

@@ -1,4 +1,4 @@
-"""The projection's settings: one set for every election. docs/benchmarks/projection.md says how they were chosen."""
+"""One set of settings for every election. docs/benchmarks/projection.md says how they were chosen."""
 
 from dataclasses import dataclass
 

@@ -40,7 +40,7 @@ class Outlook:
 
 def room(shares: Floats) -> Floats:
     """How freely a share can vary: less towards 0 and 1, but a prediction of either is no certainty."""
-    return shares * (1 - shares) + 0.02 / shares.shape[-1]
+    return np.asarray(shares * (1 - shares) + 0.02 / shares.shape[-1])
 
 
 def _as_shares(values: Floats) -> Floats:

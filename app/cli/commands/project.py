@@ -1,0 +1,96 @@
+"""`sandik project`: the whole election from files, with no server."""
+
+from typing import Annotated
+
+import numpy as np
+import orjson
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from app.cli.night_files import BoxesFile, CountsFile, PreviousFile, load_night
+from app.schemas.projection import ChoiceProjection, ProjectionReport, RegionProjection
+from app.services.projection import REASONS, projection_report
+from app.stats.projection import project
+
+
+def command(
+    boxes: BoxesFile,
+    counts: CountsFile,
+    previous: PreviousFile = None,
+    path: Annotated[
+        list[str] | None, typer.Option(help="Show this region. Repeat it for each level, the largest first.")
+    ] = None,
+    level: Annotated[float, typer.Option(min=0.01, max=0.9999, help="How much the intervals hold.")] = 0.9,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Project the whole election and its regions from the counts so far."""
+    files = load_night(boxes, previous, counts)
+    times = files.night.reported_at[~np.isnan(files.night.reported_at)]
+    as_of = float(times.max()) if len(times) else None
+    report = projection_report(
+        project(files.night, level), files.choices, files.region_paths, path or (), as_of
+    )
+    if as_json:
+        typer.echo(orjson.dumps(report))
+    else:
+        _print(report)
+
+
+def _print(report: ProjectionReport) -> None:
+    # Names are users' text, and must not be read as Rich's markup.
+    console = Console(markup=False, emoji=False, highlight=False)
+    basis, total = report["basis"], report["total"]
+    console.print(
+        f"Of {basis['boxes']:,} boxes, {basis['complete']:,} are finished and {basis['partial']:,} under way; "
+        f"{basis['votes']:,} valid votes are counted."
+    )
+    if reason := report["reason"]:
+        console.print(REASONS[reason])
+    if total is None:
+        return
+    interval = f"{report['level'] * 100:g}% interval"
+    table = _table("Choice", "Counted", "Projected", interval, "Votes", "Leads", "Over half")
+    for name, choice in sorted(total["choices"].items(), key=lambda item: -item[1]["votes"]):
+        raw = f"{choice['counted'] / basis['votes']:.1%}" if basis["votes"] else "-"
+        chances = map(_chance, (choice["win"], choice["majority"]))
+        table.add_row(name, raw, *_share(choice), f"{choice['votes']:,.0f}", *chances)
+    console.print(table)
+    if turnout := total["turnout"]:
+        console.print("Turnout {:.1%} ({:.1%} to {:.1%})".format(turnout["share"], *turnout["interval"]))
+    if report["regions"]:
+        table = _table("Region", "Boxes heard", "Leader", "Projected", interval, "Leads")
+        for region in report["regions"]:
+            table.add_row(*_region_row(region))
+        console.print(table)
+
+
+def _table(first: str, *others: str) -> Table:
+    columns = (Column(header, justify="right", overflow="fold") for header in others)
+    return Table(
+        Column(first, overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+    )
+
+
+def _region_row(region: RegionProjection) -> list[str]:
+    name, leader = max(region["choices"].items(), key=lambda item: item[1]["votes"])
+    basis = region["basis"]
+    heard = f"{basis['complete'] + basis['partial']:,}/{basis['boxes']:,}"
+    return [
+        region["path"][-1],
+        heard,
+        name if leader["win"] else "-",
+        *_share(leader),
+        _chance(leader["win"]),
+    ]
+
+
+def _share(choice: ChoiceProjection) -> tuple[str, str]:
+    if choice["share"] is None or choice["interval"] is None:
+        return "-", "-"
+    return f"{choice['share']:.1%}", "{:.1%} to {:.1%}".format(*choice["interval"])
+
+
+def _chance(chance: float) -> str:
+    return ">99%" if 0.99 < chance < 1 else "<1%" if 0 < chance < 0.01 else f"{chance:.0%}"

@@ -1,0 +1,64 @@
+"""The projection of a contest. Shares are fractions of the valid votes, and intervals are equal-tailed."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from app.stats.projection.results import Reason
+
+
+class ChoiceProjection(TypedDict):
+    """`share` and `interval` are null where no valid vote is expected."""
+
+    votes: float
+    share: float | None
+    interval: list[float] | None
+    win: float
+    majority: float
+    counted: int
+
+
+class Turnout(TypedDict):
+    share: float
+    interval: list[float]
+
+
+class RegionBasis(TypedDict):
+    """What a region's projection rests on, in boxes, and the valid votes counted in them."""
+
+    boxes: int
+    complete: int
+    partial: int
+    runs: int
+    votes: int
+
+
+class RegionProjection(TypedDict):
+    """`progress` is the part of the expected ballots that has been read. `turnout` needs registered voters."""
+
+    path: list[str]
+    choices: dict[str, ChoiceProjection]
+    turnout: Turnout | None
+    progress: float | None
+    basis: RegionBasis
+
+
+class ProjectionReport(TypedDict):
+    """The whole contest or one region as `total`, with the regions directly under it.
+
+    While the status is "insufficient", `reason` says why, `total` is null and `regions` is empty.
+    `boxes_counted` takes in finished boxes, counts under way and longest-run reports; `basis` tells them apart.
+    `unobserved` lists the regions directly under it from which nothing has been heard.
+    """
+
+    status: Literal["ready", "insufficient"]
+    reason: Reason | None
+    as_of: str | None
+    level: float
+    boxes_counted: int
+    boxes_total: int
+    basis: RegionBasis
+    counts: dict[str, int]
+    unobserved: list[list[str]]
+    total: RegionProjection | None
+    regions: list[RegionProjection]
