@@ -40,6 +40,12 @@ WORDINGS = {
         mark("The other has {second}."),
         mark("A missed or wrong tap, or an observer who opened the wrong box."),
     ),
+    "tallies_part": Wording(
+        mark("Two observers’ tallies differ"),
+        mark("At the same point of the count, one tally is off from the other by {gaps}."),
+        mark("Two observers of one box tap the same ballots."),
+        mark("A missed or wrong tap, or an observer who opened the wrong box."),
+    ),
     "two_sheets": Wording(
         mark("Two reports of the sheet differ"),
         mark("One report has {first}."),

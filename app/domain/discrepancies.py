@@ -4,6 +4,7 @@ from dataclasses import astuple
 from itertools import combinations
 
 from app.domain.alerts import Check, Finding, fingerprint
+from app.domain.comparison import compare
 from app.domain.evidence import Evidence, standing
 from app.domain.sheet import Figures
 from app.domain.tally import Count
@@ -11,8 +12,6 @@ from app.domain.tally import Count
 INVALID_LINE = ""
 """Stands for the invalid ballots among the choices, none of which has an empty id."""
 
-# One slip between two counts under way is usually undone within seconds.
-_LEAST_LIVE_DIFFERENCE = 2
 _MOST_COMPARED = 12
 
 
@@ -31,7 +30,7 @@ def discrepancies(current: Evidence) -> dict[Check, Finding]:
         "sums": [_failed_sum(sheet.figures) for sheet in typed],
         "sheet_taps": [difference("sheet_taps", sheet, tapped) for sheet in best_sheet for tapped in taps],
         "observers": [
-            *(difference("two_tallies", *pair) for pair in combinations(taps, 2)),
+            *(_between_tallies(*pair) for pair in combinations(taps, 2)),
             *(difference("two_sheets", *pair) for pair in combinations(sheets, 2)),
         ],
         "envelopes": [_against_envelopes(stands.count, sizes[-1], bool(best_sheet))] if sizes else [],
@@ -59,15 +58,20 @@ def difference(kind: str, first: Count, second: Count) -> Finding | None:
     first_over = sum(max(a - b, 0) for a, b in lines.values())
     second_over = sum(max(b - a, 0) for a, b in lines.values())
     whole = _is_whole(first), _is_whole(second)
-    if any(whole):
-        stake = max(first_over * whole[1], second_over * whole[0])
-    else:
-        stake = min(first_over, second_over)
-        stake *= stake >= _LEAST_LIVE_DIFFERENCE
+    stake = max(first_over * whole[1], second_over * whole[0], min(first_over, second_over))
     if not stake:
         return None
     # While a count goes on, each further ballot is no new evidence of a difference already known.
-    return Finding(kind, stake, {"lines": lines}, fingerprint(kind, lines if all(whole) else whole))
+    return Finding(kind, stake, {"lines": lines}, fingerprint(all(whole) and lines))
+
+
+def _between_tallies(first: Count, second: Count) -> Finding | None:
+    behind = min(first, second, key=lambda count: count.ballots)
+    if behind.finished or _is_whole(behind) or (compared := compare(first, second)).ballots is None:
+        return difference("two_tallies", first, second)
+    gaps = {line: gap for line, gap in (compared.votes | {INVALID_LINE: compared.invalid}).items() if gap}
+    stake = max(sum(max(sign * gap, 0) for gap in gaps.values()) for sign in (1, -1))
+    return Finding("tallies_part", stake, {"gaps": gaps}, fingerprint(False)) if gaps else None
 
 
 def _failed_sum(figures: Figures) -> Finding | None:

@@ -14,6 +14,11 @@ def tally(a, b, invalid=0, size=None, finished=False):
     return Tally(f"t{a}-{b}", "b1", "president", f"i{a}-{b}", len(events), recount(events), 1, 1)
 
 
+def tapped(ballots):
+    count = recount({"type": "ballot", "choice": choice} for choice in ballots)
+    return Tally(ballots, "b1", "president", ballots, len(ballots), count, 1, 1)
+
+
 def sheet(a, b, **lines):
     return Sheet(f"s{a}-{b}", "b1", "president", f"i{a}-{b}", Figures({"A": a, "B": b}, **lines), 1, 1)
 
@@ -36,7 +41,9 @@ def found(*pieces):
         ([sheet(60, 40), tally(30, 47)], {"sheet_taps": 7}),
         ([tally(60, 40, finished=True), tally(59, 41, finished=True)], {"two_tallies": 1}),
         ([tally(60, 40), tally(50, 30)], {}),
-        ([tally(60, 40), tally(59, 41)], {}),
+        ([tally(60, 40), tally(59, 41)], {"tallies_part": 1}),
+        ([tapped("ABABBABA"), tapped("ABAB")], {}),
+        ([tapped("ABABBABA"), tapped("ABBBBA")], {"tallies_part": 1}),
         ([tally(60, 40), tally(50, 44)], {"two_tallies": 4}),
         ([sheet(60, 40), sheet(40, 60)], {"two_sheets": 20}),
         ([replace(sheet(60, 40), status="accepted"), sheet(40, 60, valid=7)], {}),

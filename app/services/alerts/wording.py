@@ -1,6 +1,6 @@
 """A finding in plain words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -19,13 +19,16 @@ def explained(election: Election, contest_id: str, box: Box, finding: Finding, s
     contest, wording, values = election.contest(contest_id), WORDINGS[finding.kind], dict(finding.values)
     for name in values.keys() & {"gainer", "loser"}:
         values[name] = contest.label(values[name])
-    if lines := values.get("lines"):
-        labels = {choice: contest.label(choice) for choice in contest.choices}
-        labels[INVALID_LINE] = say(INVALID_LABEL)
-        for side, name in enumerate(("first", "second")):
-            values[name] = ", ".join(
-                f"{labels[line]}: {lines[line][side]}" for line in labels if line in lines
-            )
+    labels = {choice: contest.label(choice) for choice in contest.choices} | {
+        INVALID_LINE: say(INVALID_LABEL)
+    }
+
+    def listed(figures: Mapping[str, object]) -> str:
+        return ", ".join(f"{label}: {figures[line]}" for line, label in labels.items() if line in figures)
+
+    for side, name in enumerate(("first", "second")):
+        values[name] = listed({line: pair[side] for line, pair in values.get("lines", {}).items()})
+    values["gaps"] = listed({line: f"{gap:+}" for line, gap in values.get("gaps", {}).items()})
     if "since" in values:
         values["time"] = f"{datetime.fromtimestamp(values['since'], ZoneInfo(election.time_zone)):%H:%M}"
     seen, expected = [wording.seen], [wording.expected]

@@ -16,7 +16,7 @@ from app.store.changes import Topic
 
 logger = logging.getLogger(__name__)
 
-_LEAST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_WORK = 0.5, 30.0, 6
+_LEAST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_WORK = 0.5, 60.0, 9
 _RETRY_SECONDS = 30.0
 # Small transactions leave SQLite's one writer free for the taps in between.
 _WRITTEN_AT_ONCE = 250
