@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from app.domain.alerts import Alert, AlertKey, Check, Finding, fingerprint
 from app.domain.discrepancies import discrepancies
 from app.domain.election import Election
+from app.domain.presence import QUIET_SECONDS
 from app.services.alerts.drills import thresholds_of
 from app.services.alerts.surprises import surprises
 from app.services.board import SOURCES, Board, Boards
@@ -18,7 +19,6 @@ from app.services.hub import Hub
 from app.services.nights import night_of
 from app.store import evidence
 
-QUIET_SECONDS = 600
 _AT_ONCE = 2_000
 
 Findings = dict[AlertKey, Finding]
