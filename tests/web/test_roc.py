@@ -47,7 +47,7 @@ def test_bad_tables_are_refused(client, body, code):
 
 
 def test_callers_who_use_up_the_allowance_are_told_to_wait(tmp_path):
-    large = table(300_000)
+    large = table(200_000)
     with Server(tmp_path / "sandik.db") as server:
         answers = (server.http.post("/api/v1/roc", content=large) for _ in range(100))
         refused = next(answer for answer in answers if answer.status_code != 200)
