@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar, TypeVarTuple, cast
+from typing import Any, TypeVar, TypeVarTuple
 
 from sqlalchemy import Connection
 
@@ -34,7 +34,8 @@ class Hub:
         """This process's one instance of a service that keeps state in memory."""
         if make not in self._parts:
             self._parts[make] = make(self)
-        return cast(T, self._parts[make])
+        part: T = self._parts[make]
+        return part
 
     async def write(self, change: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         """Commits a change, and returns once this worker's caches know of it."""
@@ -53,6 +54,7 @@ class Hub:
 
 @asynccontextmanager
 async def open_hub(settings: Settings) -> AsyncIterator[Hub]:
+    """For a command that works on the database itself."""
     hub = Hub(settings)
     try:
         migrate(hub.database)

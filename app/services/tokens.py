@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from app.domain.errors import Unauthorized
 from app.domain.roles import EVERYWHERE, Invite
 from app.services.hub import Hub
+from app.services.limits import RateLimit
 from app.store import invites
 from app.store.database import lock
 
@@ -30,7 +31,9 @@ async def authenticate(hub: Hub, token: str | None) -> Invite:
         raise Unauthorized("no_token", "Open the link that you were given, or send its token.")
     if hub.database.shared:
         await hub.feed.sync()  # Whatever another worker has acknowledged, a revocation above all, holds here.
-    return await holder(hub, token_hash(token))
+    invite = await holder(hub, token_hash(token))
+    hub.part(RateLimit).admit(invite)
+    return invite
 
 
 async def holder(hub: Hub, hashed: str) -> Invite:

@@ -4,8 +4,9 @@ A transaction takes its number last, by updating one row, and holds that row's l
 So numbers become visible in order and without gaps, which PostgreSQL's own sequences do not promise.
 """
 
-from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Table, bindparam, select
+from sqlalchemy import JSON, BigInteger, Column, Connection, Integer, Table, bindparam, case, select
 
+from app.store import bulk
 from app.store.schema import Serial, metadata
 
 Topic = tuple[str, ...]
@@ -28,7 +29,10 @@ changes = Table(
 
 _TICK = clock.update().values(revision=clock.c.revision + 1).returning(clock.c.revision)
 _INSERT = changes.insert()
-_SINCE = select(changes).where(changes.c.revision >= bindparam("seen")).order_by(changes.c.revision)
+# The change that was seen last is asked for too, without its topics: if it is gone, so may others be.
+_SINCE = select(
+    changes.c.revision, case((changes.c.revision > bindparam("seen"), changes.c.topics)).label("topics")
+).where(changes.c.revision >= bindparam("seen"))
 
 
 def announce(connection: Connection, *topics: Topic) -> None:
@@ -45,7 +49,7 @@ def publish(connection: Connection, topics: set[Topic]) -> None:
 
 def since(connection: Connection, seen: int | None) -> tuple[int, set[Topic] | None]:
     """The latest revision and the topics after `seen`, or None for them if the list no longer tells."""
-    rows = [] if seen is None else connection.execute(_SINCE, {"seen": seen}).all()
-    if not rows or rows[0].revision != seen:
+    found = {} if seen is None else {row[0]: row[1] for row in bulk.fetch(connection, _SINCE, {"seen": seen})}
+    if seen not in found:
         return connection.execute(select(clock.c.revision)).scalar_one(), None
-    return rows[-1].revision, {tuple(topic) for row in rows[1:] for topic in row.topics}
+    return max(found), {tuple(topic) for topics in found.values() for topic in topics or ()}

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-import sqlite3
+import math
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,22 @@ _READERS = 6
 _POSTGRESQL_WRITERS = 3
 _ATTEMPTS = 4
 _DEADLOCK = "40P01"
+MAX_WAITING = 5_000
+"""Reads and writes that may wait for a thread. Beyond them, callers are told to come back."""
+
+_SQLITE_SETUP = (
+    "PRAGMA journal_mode = WAL",
+    "PRAGMA synchronous = FULL",
+    "PRAGMA fullfsync = ON",
+    "PRAGMA foreign_keys = ON",
+    "PRAGMA journal_size_limit = 67108864",
+)
+_SQLITE_WRITER_SETUP = ("PRAGMA cache_size = -65536", "PRAGMA wal_autocheckpoint = 4000")
+_POSTGRESQL_WRITER_SETUP = (
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+    # A host that freezes inside a transaction must not hold its locks against all the others.
+    "SET idle_in_transaction_session_timeout = '30s'",
+)
 
 
 class Database:
@@ -32,15 +49,23 @@ class Database:
 
     def __init__(self, location: str) -> None:
         """`location` is a SQLite file's path or a postgresql:// URL."""
-        self.engine = _engine(location)
-        self.shared = self.engine.dialect.name == "postgresql"
+        url = _url(location)
+        self.shared = url.get_backend_name() == "postgresql"
         """Whether other workers may be serving the same data."""
-        self._readers = ThreadPoolExecutor(_READERS, "read")
         # SQLite has one writer. A queue serves writes in turn, where its own lock would let some starve.
-        self._writers = ThreadPoolExecutor(_POSTGRESQL_WRITERS if self.shared else 1, "write")
+        writers = _POSTGRESQL_WRITERS if self.shared else 1
+        self.engine = _engine(url, _READERS, () if self.shared else _SQLITE_SETUP)
+        # Writes have connections of their own, since SQLite empties a page cache when another one has written.
+        self._writing = _engine(
+            url, writers, _POSTGRESQL_WRITER_SETUP if self.shared else _SQLITE_SETUP + _SQLITE_WRITER_SETUP
+        )
+        self._readers = ThreadPoolExecutor(_READERS, "read")
+        self._writers = ThreadPoolExecutor(writers, "write")
+        self._warned_at = -math.inf
+        self.waiting = 0
 
     async def read(self, query: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
-        return await asyncio.wrap_future(self._readers.submit(lambda: self.read_now(query, *arguments)))
+        return await self._run(self._readers, lambda: self.read_now(query, *arguments))
 
     async def write(self, change: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         """Returns once `change` is durably committed.
@@ -48,7 +73,16 @@ class Database:
         A transaction that loses a race with another worker is run again, so `change` should look before it
         inserts, and do nothing outside the database.
         """
-        return await asyncio.wrap_future(self._writers.submit(lambda: self.write_now(change, *arguments)))
+        return await self._run(self._writers, lambda: self.write_now(change, *arguments))
+
+    async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
+        if self.waiting >= MAX_WAITING:
+            raise busy()
+        self.waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(threads, work)
+        finally:
+            self.waiting -= 1
 
     def read_now(self, query: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         with self.connect() as connection:
@@ -57,7 +91,7 @@ class Database:
     def write_now(self, change: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         attempt = 1
         while True:
-            with self.connect() as connection:
+            with self._available(), self._writing.connect() as connection:
                 try:
                     with self._transaction(connection):
                         return change(connection, *arguments)
@@ -83,11 +117,17 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
+        with self._available(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _available(self) -> Iterator[None]:
         try:
-            with self.engine.connect() as connection:
-                yield connection
+            yield
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-            logger.warning("The database cannot be used: %s", getattr(error, "orig", error))
+            if time.monotonic() > self._warned_at + 1:
+                self._warned_at = time.monotonic()
+                logger.warning("The database cannot be used: %s", getattr(error, "orig", error))
             raise Overloaded(
                 "database_unavailable", "The database is not available. Try again shortly."
             ) from error
@@ -96,6 +136,11 @@ class Database:
         self._writers.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
+        self._writing.dispose()
+
+
+def busy() -> Overloaded:
+    return Overloaded("overloaded", "The server is busy. Send it again shortly.")
 
 
 def lock(connection: Connection, name: str) -> None:
@@ -108,17 +153,9 @@ def lock_number(name: str) -> int:
     return zlib.crc32(f"sandik {name}".encode())
 
 
-def _engine(location: str) -> Engine:
-    options: dict[str, Any] = {
-        "json_serializer": lambda value: orjson.dumps(value).decode(),
-        "json_deserializer": orjson.loads,
-        "pool_size": _READERS + _POSTGRESQL_WRITERS,
-        # Parameters hold names and phone numbers, which must stay out of logged errors.
-        "hide_parameters": True,
-    }
+def _url(location: str) -> URL:
     if location.startswith(("postgresql://", "postgres://")):
-        url = make_url(location).set(drivername="postgresql+psycopg")
-        return create_engine(url, connect_args={"connect_timeout": 5}, **options)
+        return make_url(location).set(drivername="postgresql+psycopg")
     if "://" in location:
         raise BadInput("bad_database", "The database must be a SQLite file's path or a postgresql:// URL.")
     path = Path(location).expanduser().resolve()
@@ -126,13 +163,37 @@ def _engine(location: str) -> Engine:
     # Who watches which box is sensitive. SQLite gives its journal files the mode of this one.
     if not path.exists():
         path.touch(mode=0o600)
-    # The driver's own BEGIN comes too late to make a read and the write after it one transaction.
-    arguments = {"isolation_level": None, "timeout": 30}
-    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args=arguments, **options)
-    event.listen(engine, "connect", _make_durable)
+    return URL.create("sqlite", database=str(path))
+
+
+def _engine(url: URL, connections: int, setup: tuple[str, ...]) -> Engine:
+    arguments: dict[str, Any]
+    if url.get_backend_name() == "postgresql":
+        # A prepared plan, made while the night's tables were still empty, would go on scanning them whole.
+        arguments = {
+            "connect_timeout": 5,
+            "tcp_user_timeout": 15_000,
+            "keepalives_idle": 10,
+            "prepare_threshold": None,
+        }
+    else:
+        # The driver's own BEGIN comes too late to make a read and the write after it one transaction.
+        arguments = {"isolation_level": None, "timeout": 30}
+    engine = create_engine(
+        url,
+        connect_args=arguments,
+        pool_size=connections,
+        pool_use_lifo=True,
+        json_serializer=lambda value: orjson.dumps(value).decode(),
+        json_deserializer=orjson.loads,
+        # Parameters hold names and phone numbers, which must stay out of logged errors.
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: Any, _record: object) -> None:
+        for statement in setup:
+            connection.execute(statement)
+        connection.commit()
+
     return engine
-
-
-def _make_durable(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")

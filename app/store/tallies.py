@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 from sqlalchemy import (
@@ -12,16 +13,19 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     Index,
+    Insert,
     Integer,
     String,
     Table,
     UniqueConstraint,
+    Update,
     bindparam,
     select,
 )
 
 from app.domain.errors import Conflict, Forbidden, Refusal
 from app.domain.tally import Count, Event
+from app.store import bulk
 from app.store.changes import announce
 from app.store.schema import Serial, metadata
 
@@ -58,20 +62,38 @@ batches = Table(
     UniqueConstraint("tally", "last_seq"),
 )
 
-_LOCK = (
-    select(*tallies.c["key", "contest", "box", "reported_box", "invite", "stored", "state"])
-    .where(tallies.c.key.in_(bindparam("keys", expanding=True)))
-    .order_by(tallies.c.key)
-    .with_for_update()
-)
-_CREATE = tallies.insert()
-_ADVANCE = tallies.update().where(tallies.c.key == bindparam("tally"))
-_APPEND = batches.insert()
 _EVENTS = (
     select(batches.c.events)
     .where(batches.c.tally == bindparam("tally"), batches.c.last_seq >= bindparam("first"))
     .order_by(batches.c.last_seq)
 )
+
+
+class _Statements(NamedTuple):
+    lock: bulk.Query
+    create: Insert
+    advance: Update
+    append: Insert
+
+
+@cache
+def _statements(dialect: str) -> _Statements:
+    def inserting(table: Table, *columns: Column[Any]) -> Insert:
+        return table.insert().from_select(columns, select(bulk.given(dialect, *columns)))
+
+    keys = bulk.given(dialect, tallies.c.key)
+    progress = bulk.given(dialect, *tallies.c["key", "received_at", "stored", "state"])
+    return _Statements(
+        lock=select(*tallies.c["key", "contest", "box", "reported_box", "invite", "stored", "state"])
+        .where(tallies.c.key.in_(select(keys)))
+        .order_by(tallies.c.key)
+        .with_for_update(),
+        create=inserting(tallies, *tallies.c),
+        advance=tallies.update()
+        .where(tallies.c.key == progress.c.key)
+        .values({column.name: column for column in progress.c[1:]}),
+        append=inserting(batches, *batches.c[1:]),
+    )
 
 
 def tally_key(election: str, tally_id: str) -> str:
@@ -127,8 +149,8 @@ def append(connection: Connection, group: Sequence[Batch]) -> list[Receipt | Ref
     keys = [tally_key(batch.election, batch.tally) for batch in group]
     opened = {
         key: _Open(contest, box, reported_box, invite, stored, Count(**state))
-        for key, contest, box, reported_box, invite, stored, state in connection.execute(
-            _LOCK, {"keys": keys}
+        for key, contest, box, reported_box, invite, stored, state in bulk.fetch(
+            connection, _statements(connection.dialect.name).lock, bulk.rows([[key] for key in keys])
         )
     }
     refusals: list[Refusal | None] = []
@@ -207,27 +229,20 @@ def _content(event: LoggedEvent) -> LoggedEvent:
 
 
 def _save(connection: Connection, opened: dict[str, _Open], latest: dict[str, Batch]) -> None:
-    created, advanced, appended = [], [], []
+    created, advanced, appended, topics = [], [], [], []
     for key, batch in sorted(latest.items()):
         tally = opened[key]
-        state = {"stored": tally.stored, "state": tally.count, "received_at": batch.received_at}
+        progress = (batch.received_at, tally.stored, tally.count)
         if first := tally.first_batch:
-            place = {
-                "election": first.election,
-                "contest": first.contest,
-                "box": first.box,
-                "reported_box": first.box,
-            }
-            origin = {"invite": first.invite, "rehearsal": first.rehearsal, "started_at": first.started_at}
-            created.append(
-                {"key": key, "id": first.tally, "excluded": first.late, **place, **origin, **state}
-            )
+            place = (first.election, first.contest, first.box, first.box)
+            origin = (first.invite, first.rehearsal, first.late, first.started_at)
+            created.append((key, first.tally, *place, *origin, *progress))
         else:
-            advanced.append({"tally": key, **state})
-        appended.append(
-            {"tally": key, "last_seq": tally.stored, "received_at": batch.received_at, "events": tally.added}
-        )
-        announce(connection, ("box", batch.election, tally.contest, tally.box))
-    for statement, rows in ((_CREATE, created), (_ADVANCE, advanced), (_APPEND, appended)):
+            advanced.append((key, *progress))
+        appended.append((key, tally.stored, batch.received_at, tally.added))
+        topics.append(("box", batch.election, tally.contest, tally.box))
+    _, create, advance, append = _statements(connection.dialect.name)
+    for statement, rows in ((create, created), (advance, advanced), (append, appended)):
         if rows:
-            connection.execute(statement, rows)
+            connection.execute(statement, bulk.rows(rows))
+    announce(connection, *topics)

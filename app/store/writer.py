@@ -2,14 +2,16 @@
 
 import asyncio
 import time
+from collections import deque
 
 from app.domain.errors import Overloaded, Refusal
 from app.store import tallies
-from app.store.database import Database
+from app.store.database import MAX_WAITING, Database, busy
 from app.store.tallies import Batch, Receipt
 
-MAX_WAITING = 5_000
-_MAX_GROUP = 500
+MAX_WAITING_EVENTS = 200_000
+_MAX_GROUP, _MAX_GROUP_EVENTS = 500, 10_000
+_LAG_MEMORY_SECONDS = 2.0
 
 _Waiting = tuple[Batch, asyncio.Future[Receipt]]
 
@@ -17,17 +19,29 @@ _Waiting = tuple[Batch, asyncio.Future[Receipt]]
 class Writer:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[_Waiting] = []
+        self._waiting: deque[_Waiting] = deque()
+        self._waiting_events = 0
         self._task: asyncio.Task[None] | None = None
+        self._committed_at = 0.0
         self.lag = 0.0
         """How long batches have lately waited for their commit, in seconds."""
+        self.commits = 0
+        self.events = 0
+        """Acknowledged, resent ones too."""
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def require_room(self) -> None:
+        if len(self._waiting) >= MAX_WAITING or self._waiting_events >= MAX_WAITING_EVENTS:
+            raise busy()
 
     def submit(self, batch: Batch) -> asyncio.Future[Receipt]:
         """The future is settled only once the batch is durably committed, or refused."""
-        if len(self._waiting) >= MAX_WAITING:
-            raise Overloaded("overloaded", "The server is busy. Send it again shortly.")
-        future: asyncio.Future[Receipt] = asyncio.get_running_loop().create_future()
+        self.require_room()
+        future: asyncio.Future[Receipt] = asyncio.Future()
         self._waiting.append((batch, future))
+        self._waiting_events += len(batch.events)
         if self._task is None:
             self._task = asyncio.create_task(self._drain())
         return future
@@ -35,27 +49,46 @@ class Writer:
     async def _drain(self) -> None:
         try:
             while self._waiting:
-                group, self._waiting = self._waiting[:_MAX_GROUP], self._waiting[_MAX_GROUP:]
+                group = self._next_group()
                 await self._commit(group)
-                self.lag += (time.time() - group[0][0].received_at - self.lag) / 4
+                now = time.time()
+                # One slow commit on a quiet server is no load, and neither is a lag that is long past.
+                lately = (
+                    self.lag if group[0][0].received_at - self._committed_at < _LAG_MEMORY_SECONDS else 0.0
+                )
+                self.lag, self._committed_at = lately + (now - group[0][0].received_at - lately) / 4, now
         finally:
             self._task = None
+
+    def _next_group(self) -> list[_Waiting]:
+        group: list[_Waiting] = []
+        events = 0
+        while self._waiting and len(group) < _MAX_GROUP and events < _MAX_GROUP_EVENTS:
+            group.append(self._waiting.popleft())
+            events += len(group[-1][0].events)
+        self._waiting_events -= events
+        return group
 
     async def _commit(self, group: list[_Waiting]) -> None:
         outcomes: list[Receipt | Refusal] | list[Exception]
         try:
             outcomes = await self._database.write(tallies.append, [batch for batch, _ in group])
+            self.commits += 1
+        except Overloaded as error:
+            # An exception gathers the traceback of everyone who raises it, so each gets their own.
+            outcomes = [Overloaded(error.code, error.template) for _ in group]
         except Exception as error:
-            if len(group) > 1 and not isinstance(error, Overloaded):
+            if len(group) > 1:
                 # Whatever one batch did wrong must not cost the others their commit.
                 for waiting in group:
                     await self._commit([waiting])
                 return
-            outcomes = [error] * len(group)
-        for (_, future), outcome in zip(group, outcomes, strict=True):
+            outcomes = [error]
+        for (batch, future), outcome in zip(group, outcomes, strict=True):
             if future.cancelled():
                 continue
             if isinstance(outcome, Exception):
                 future.set_exception(outcome)
             else:
+                self.events += len(batch.events)
                 future.set_result(outcome)

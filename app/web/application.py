@@ -2,9 +2,11 @@
 
 import gc
 import importlib
+import logging
 import pkgutil
+import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from types import ModuleType
 from typing import Any
 
@@ -12,13 +14,14 @@ from fastapi import APIRouter, FastAPI
 
 from app.schemas.common import Problem
 from app.services import background
-from app.services.hub import open_hub
+from app.services.hub import Hub
 from app.services.settings import Settings
 from app.stats.runs import TABLE
 from app.web import api, pages, problems
-from app.web.api import tallies
 from app.web.edge import Edge
 from app.web.live import end_streams_on_exit
+
+logger = logging.getLogger(__name__)
 
 _PROBLEM = {
     "description": "An RFC 9457 problem document.",
@@ -29,11 +32,16 @@ _PROBLEM = {
 def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        async with open_hub(settings or Settings()) as hub, background.running(hub):
-            end_streams_on_exit(hub)
-            TABLE.precompute()
-            gc.freeze()  # Or each full collection walks every imported module, while taps wait.
-            yield {"hub": hub}
+        # The database is not touched here: a worker that is replaced during an outage must still start.
+        hub = Hub(settings or Settings())
+        with closing(hub.database):
+            async with background.running(hub):
+                end_streams_on_exit(hub)
+                TABLE.precompute()
+                _tune_interpreter()
+                logger.info("Serving")
+                yield {"hub": hub}
+        logger.info("Stopped")
 
     app = FastAPI(
         title="Sandık",
@@ -45,14 +53,21 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    # Routes are tried in order, and most requests are taps.
-    for router in sorted(_routers(api), key=lambda router: router is not tallies.router):
+    for router in _routers(api):
         app.include_router(router, responses={"4XX": _PROBLEM, 503: _PROBLEM})
     for router in _routers(pages):
         app.include_router(router, include_in_schema=False)
     problems.install(app)
     app.add_middleware(Edge)
     return app
+
+
+def _tune_interpreter() -> None:
+    # A full collection walks every module, box and token while taps wait, so it is made rare.
+    gc.freeze()
+    gc.set_threshold(10_000, 20, 50)
+    # The event loop asks for the interpreter lock for each request, and waits this long while a thread computes.
+    sys.setswitchinterval(0.0005)
 
 
 def _routers(package: ModuleType) -> Iterator[APIRouter]:

@@ -15,6 +15,8 @@ from app.services.tokens import authenticate
 # Two cookies, so that a coordinator can try a volunteer's link without being signed out.
 STAFF_COOKIE, OBSERVER_COOKIE = "sandik", "sandik_observer"
 
+REPORTERS: tuple[Role, ...] = ("coordinator", "observer")
+
 
 def hub_of(request: Request) -> Hub:
     return cast(Hub, request.scope["state"]["hub"])
@@ -35,6 +37,11 @@ def token_of(request: Request) -> str | None:
 def base_url(request: Request) -> str:
     """The address that links should carry."""
     return (hub_of(request).settings.public_url or str(request.base_url)).rstrip("/")
+
+
+def address_of(request: Request) -> str:
+    """The caller's, also behind a trusted proxy."""
+    return request.client.host if request.client else ""
 
 
 class _Caller(HTTPBearer):
@@ -71,6 +78,6 @@ def allow(*roles: Role) -> Callable[..., Awaitable[Access]]:
 Admin = Annotated[Access, Depends(allow())]
 Coordinator = Annotated[Access, Depends(allow("coordinator"))]
 Reader = Annotated[Access, Depends(allow("coordinator", "viewer"))]
-Reporter = Annotated[Access, Depends(allow("coordinator", "observer"))]
+Reporter = Annotated[Access, Depends(allow(*REPORTERS))]
 Member = Annotated[Access, Depends(allow("coordinator", "viewer", "observer"))]
 Anyone = Annotated[Access, Depends(allow("coordinator", "viewer", "observer", "press"))]

@@ -1,5 +1,7 @@
 """What every request passes through. Plain ASGI, since this is on the path of every tap."""
 
+import logging
+import time
 from http import HTTPStatus
 
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY, RequestBodyLimitMiddleware
@@ -8,7 +10,13 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.domain.errors import TooLarge
+from app.services.hub import Hub
+from app.services.metrics import Metrics
+from app.web.auth import address_of
 from app.web.problems import problem
+from app.web.shortcut import TapShortcut
+
+logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 1024 * 1024
 """Unless a route gives its own `max_body_size`."""
@@ -27,10 +35,11 @@ _WHEN_READING = [
 
 
 class Edge:
-    """Limits the body, compresses what is read, and adds the headers that keep pages and figures private."""
+    """Limits the body, compresses what is read, counts answers, and adds the headers that keep pages private."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+        self._writing = TapShortcut(self._app, MAX_BODY_BYTES)
         self._compressing = GZipMiddleware(self._app, compresslevel=4)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -38,11 +47,12 @@ class Edge:
             await self._app(scope, receive, send)
             return
         reading = scope["method"] == "GET"
-        replaced = False
+        replaced, began = False, time.perf_counter()
 
         async def finish(message: Message) -> None:
             nonlocal replaced
             if message["type"] == "http.response.start":
+                _record(scope, message["status"], time.perf_counter() - began)
                 headers = message["headers"]
                 if message["status"] == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and _is_plain_text(headers):
                     replaced = True
@@ -53,7 +63,21 @@ class Edge:
             if not replaced:
                 await send(message)
 
-        await (self._compressing if reading else self._app)(scope, receive, finish)
+        try:
+            await (self._compressing if reading else self._writing)(scope, receive, finish)
+        except Exception:
+            _record(scope, HTTPStatus.INTERNAL_SERVER_ERROR.value, time.perf_counter() - began)
+            raise
+
+
+def _record(scope: Scope, status: int, seconds: float) -> None:
+    """Names the route and never the address asked for, which could hold a token or tell who watches a box."""
+    hub: Hub = scope["state"]["hub"]
+    route = scope["route"].name if "route" in scope else "unknown"
+    hub.part(Metrics).answered(route, status, seconds)
+    if hub.settings.log_requests or status == HTTPStatus.INTERNAL_SERVER_ERROR:
+        facts = {"route": route, "status": status, "ms": round(seconds * 1000, 1), "scheme": scope["scheme"]}
+        logger.info("Request", extra={"facts": facts | {"client": address_of(Request(scope))}})
 
 
 def _is_plain_text(headers: list[tuple[bytes, bytes]]) -> bool:

@@ -1,7 +1,8 @@
 """Runs the application under uvicorn."""
 
 import socket
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 from functools import partial
 
 import uvicorn
@@ -44,8 +45,19 @@ def prepare(settings: Settings, workers: int = 1) -> str | None:
         return database.write_now(ensure_admin, given)
 
 
+def _allow_many_connections() -> None:
+    """Each phone keeps a connection open, and the usual limit is 1,024 open files."""
+    if sys.platform != "win32":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):  # macOS states a limit that it does not grant.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None:
     """Serves a prepared database until told to stop, and then finishes the requests that are under way."""
+    _allow_many_connections()
     config = uvicorn.Config(
         partial(create_app, settings),
         factory=True,

@@ -1,4 +1,4 @@
-"""Elections, invites, the tally log, sheets, editions, the audit trail and the list of changes."""
+"""Elections, invites, the tally log, editions, the audit trail and the list of changes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -85,29 +85,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_hash", name=op.f("uq_invites_token_hash")),
     )
     op.create_index(op.f("ix_invites_election"), "invites", ["election"], unique=False)
-    op.create_table(
-        "sheets",
-        sa.Column("election", sa.String(length=64), nullable=False),
-        sa.Column("id", sa.String(length=64), nullable=False),
-        sa.Column("contest", sa.String(length=64), nullable=False),
-        sa.Column("box", sa.String(length=64), nullable=False),
-        sa.Column("reported_box", sa.String(length=64), nullable=False),
-        sa.Column("invite", sa.String(length=64), nullable=False),
-        sa.Column("figures", sa.JSON(), nullable=False),
-        sa.Column("status", sa.String(length=16), nullable=False),
-        sa.Column("decided_at", sa.Double(), nullable=True),
-        sa.Column("rehearsal", sa.Boolean(), nullable=False),
-        sa.Column("excluded", sa.Boolean(), nullable=False),
-        sa.Column("started_at", sa.Double(), nullable=False),
-        sa.Column("received_at", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(["election"], ["elections.id"], name=op.f("fk_sheets_election")),
-        sa.ForeignKeyConstraint(["invite"], ["invites.id"], name=op.f("fk_sheets_invite")),
-        sa.PrimaryKeyConstraint("election", "id"),
-    )
-    op.create_index(
-        op.f("ix_sheets_election_contest_box"), "sheets", ["election", "contest", "box"], unique=False
-    )
-    op.create_index(op.f("ix_sheets_invite"), "sheets", ["invite"], unique=False)
     op.create_table(
         "tallies",
         sa.Column("key", sa.String(length=129), nullable=False),
