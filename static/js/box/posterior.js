@@ -1,11 +1,10 @@
 // A small chart of one choice's posterior, drawn from a forecast alone.
 import { percent, t } from "../lib/i18n.js";
 import { draw, plain, plotly, token } from "../lib/plot.js";
+import { rateCurve } from "./curve.js";
 import { densityAxes, line, percents, shaded } from "./traces.js";
 
 /** @typedef {{choice: string, label?: string, colour?: string}} Options */
-
-const STEPS = 120;
 
 /** What each element is still to show. @type {WeakMap<HTMLElement, [any, Options]>} */
 const waiting = new WeakMap();
@@ -28,7 +27,7 @@ export async function drawPosterior(element, forecast, options) {
 /** @param {HTMLElement} element @param {any} forecast @param {Options} options */
 function drawNow(element, forecast, { choice, label = choice, colour = token("--accent") }) {
   const { rate, final } = forecast.choices[choice];
-  const curve = betaCurve(rate.beta, rate.interval);
+  const curve = rateCurve(rate);
   /** @type {object[]} */
   const traces = [shaded(curve, rate.interval, t("Rate"), colour), { ...line(curve, "", { color: colour, width: 2.5 }), showlegend: false }];
   if (final?.interval && !forecast.withheld) {
@@ -40,13 +39,4 @@ function drawNow(element, forecast, { choice, label = choice, colour = token("--
   element.ariaLabel = t("The rate of {choice} is probably between {low} and {high}.", { choice: label, low, high });
   const layout = { ...densityAxes("", [0, 1], 1), showlegend: true, legend: { title: { text: plain(label) }, font: { size: 12 } } };
   return draw(element, traces, layout, { staticPlot: true });
-}
-
-/** The shape of a Beta density, with its peak at 1. @param {number[]} weights @param {number[]} interval */
-function betaCurve([a, b], [low, high]) {
-  const [start, end] = [Math.max(2 * low - high, 0), Math.min(2 * high - low, 1)];
-  const x = Array.from({ length: STEPS }, (_, step) => start + ((end - start) * (step + 0.5)) / STEPS);
-  const logs = x.map((rate) => (a - 1) * Math.log(rate) + (b - 1) * Math.log1p(-rate));
-  const peak = Math.max(...logs);
-  return { x, y: logs.map((value) => Math.exp(value - peak)) };
 }

@@ -1,0 +1,97 @@
+"""All that the box page shows: the analysis, what was reported, and where tallies part."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import combinations
+from typing import cast
+
+from app.domain.comparison import compare
+from app.domain.errors import NotFound
+from app.domain.evidence import Evidence, Standing, standing
+from app.domain.sheet import Sheet
+from app.domain.tally import Tally
+from app.schemas.analysis import BoxDetail, BoxView, Parting, Report
+from app.services.access import Access
+from app.services.analysis import analyse
+from app.services.priors import box_prior
+from app.services.standing import box_evidence
+
+TALLIES_COMPARED = 4
+
+
+async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView) -> BoxDetail:
+    box = access.box(box_id)
+    contest = access.contest_in(box, contest_id)
+    evidence, stands = await box_evidence(access, contest, box)
+    current = evidence.current(access.election)
+    shown = stands if view.tally in (None, stands.id) else _alone(current, view.tally)
+    prior = await box_prior(access, contest, box, view.prior)
+
+    def work() -> BoxDetail:
+        return {
+            "source": shown.source,
+            "source_id": shown.id,
+            "stands": shown is stands,
+            "analysis": analyse(contest.choices, shown.count, prior, view, plain=view.prior == "flat"),
+            "reports": [
+                *(_tally_report(tally, contest.choices, stands) for tally in _begun(current.tallies)),
+                *(_sheet_report(sheet, contest.choices, stands) for sheet in current.sheets),
+            ],
+            "comparisons": _comparisons(current.tallies),
+        }
+
+    return await asyncio.to_thread(work)
+
+
+def _alone(current: Evidence, tally_id: str | None) -> Standing:
+    tallies = [tally for tally in current.tallies if tally.id == tally_id]
+    if not tallies:
+        raise NotFound("unknown_tally", "This tally does not count for this box, or not any more.")
+    return standing(Evidence(tallies))
+
+
+def _begun(tallies: list[Tally]) -> list[Tally]:
+    return [tally for tally in tallies if tally.count.has_counts or tally.count.reported_runs]
+
+
+def _tally_report(tally: Tally, choices: Sequence[str], stands: Standing) -> Report:
+    count = tally.count
+    return {
+        "kind": "tally",
+        "id": tally.id,
+        "counts": count.by_choice(count.votes, choices) if count.has_counts else None,
+        "invalid": count.invalid if count.has_counts else None,
+        "ballots": count.ballots if count.has_counts else None,
+        "state": "runs" if not count.has_counts else "finished" if count.finished else "counting",
+        "stands": tally.id == stands.id,
+        "received_at": datetime.fromtimestamp(tally.received_at, UTC),
+    }
+
+
+def _sheet_report(sheet: Sheet, choices: Sequence[str], stands: Standing) -> Report:
+    count, typed = sheet.figures.as_count(), sheet.figures.counts is not None
+    report: Report = {
+        "kind": "sheet",
+        "id": sheet.id,
+        "counts": count.by_choice(count.votes, choices) if typed else None,
+        "invalid": count.invalid if typed else None,
+        "ballots": count.ballots if typed else None,
+        "state": "submitted" if typed else "photo",
+        "stands": sheet.id == stands.id,
+        "received_at": datetime.fromtimestamp(sheet.received_at, UTC),
+    }
+    if sheet.status == "accepted":
+        report["state"] = "accepted"
+    elif sheet.figures.failed_sums():
+        report["state"] = "sums_fail"
+    return report
+
+
+def _comparisons(tallies: list[Tally]) -> list[Parting]:
+    counted = [tally for tally in tallies if tally.count.has_counts][-TALLIES_COMPARED:]
+    return [
+        cast(Parting, {"first": first.id, "second": second.id, **asdict(compare(first.count, second.count))})
+        for first, second in combinations(counted, 2)
+    ]

@@ -1,0 +1,64 @@
+// The box page: follows one contest in one box.
+import { api, ApiError, withQuery } from "../lib/api.js";
+import { fill, find, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { follow } from "../lib/live.js";
+import { electionApi, page } from "../lib/page.js";
+import { onQuery, queryValue, viewLink } from "../lib/query.js";
+import { reportNames, showReports } from "./reports.js";
+import { analysisView, viewInQuery } from "./view.js";
+
+const address = `${electionApi}/boxes/${page.box}/contests/${page.contest}/detail`;
+const contest = /** @type {import("../lib/page.js").Contest} */ (page.election.contests.find(({ id }) => id === page.contest));
+const asked = () => ({ ...viewInQuery(), choice: queryValue("choice"), prior: queryValue("prior"), tally: queryValue("tally") });
+const view = analysisView(async (at) => (await api("GET", withQuery(address, { ...asked(), choice: view.choice(), at, history: false }))).analysis);
+
+let stopFollowing = () => {};
+let loads = 0;
+
+/** @param {any} detail */
+function nameEvidence({ source, source_id, stands, reports, analysis }) {
+  const name = reportNames(reports).get(source_id);
+  /** @type {Record<string, string>} */
+  const sources = {
+    prior: t("Nothing has been counted here yet. This page shows the prior."),
+    official: t("Showing the official result, since nobody has reported on this box."),
+    runs: t("Showing {name}: longest runs in {ballots} ballots.", { name, ballots: analysis.watched }),
+    live_tally: t("Showing {name}: a count by taps, now at ballot {ballots}.", { name, ballots: analysis.ballots }),
+    finished_tally: t("Showing {name}: a finished count by taps.", { name }),
+    sheet: t("Showing {name}: a result sheet whose sums hold.", { name }),
+    accepted_sheet: t("Showing {name}: a result sheet that a coordinator accepted.", { name }),
+  };
+  const way = stands ? [] : [" ", t("It does not stand for this box."), " ", h("a", viewLink({ tally: null }), t("Show what stands"))];
+  fill(find("#source"), sources[source], way).dataset.source = source;
+}
+
+/** @param {any} detail */
+function show(detail) {
+  const choices = Object.keys(detail.analysis.counts);
+  // A choice was added to the contest since this page was loaded.
+  if (choices.some((id) => !contest.choices.includes(id))) return location.reload();
+  const named = contest.choices.map((id) => ({ id, label: contest.labels[id] ?? id, colour: contest.colours[id] }));
+  nameEvidence(detail);
+  view.show(detail.analysis, named);
+  showReports(detail, named);
+}
+
+async function load() {
+  const query = asked();
+  const turn = ++loads;
+  stopFollowing();
+  find("[name=prior]", HTMLSelectElement).value = query.prior ?? "default";
+  // A stream cannot say why it is refused, so the first answer is fetched.
+  const first = await api("GET", withQuery(address, query)).catch((/** @type {ApiError} */ error) => error);
+  if (turn !== loads) return;
+  const refused = first instanceof ApiError && first.status >= 400 && first.status < 429;
+  const reset = viewLink({ choice: null, prior: null, tally: null });
+  fill(find("#failure"), refused ? [first.message, " ", h("a", reset, t("Show what stands"))] : []);
+  if (!(first instanceof ApiError)) show(first);
+  if (refused) find("#live").textContent = "";
+  else stopFollowing = follow(withQuery(`${address}/live`, query), show, find("#live"));
+}
+
+onQuery(load);
+load();
