@@ -18,7 +18,7 @@ from app.stats.roc import Curve, roc_curve
 from app.stats.screening import screen
 
 FEWEST_BOXES = 20
-_PLANTED_SHARE, _ENOUGH_PLANTED, _MOST_ROUNDS = 0.02, 600, 40
+_PLANTED_SHARE, _ENOUGH_PLANTED, _MOST_ROUNDS = 0.02, 600, 100
 
 
 @dataclass(frozen=True)

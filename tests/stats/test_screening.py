@@ -110,6 +110,13 @@ def test_counts_under_way_are_allowed_their_chance(size_known):
     assert np.isnan(screening.score[read == 0]).all()
 
 
+def test_a_count_read_from_piles_is_not_judged_before_it_ends():
+    night = towns()
+    night.counts[0], night.complete[0] = [0, 60], False
+    assert only_alarm(screen(night)) == 0
+    assert not screen(replace(night, unshuffled=np.arange(600) == 0)).counted[0]
+
+
 def test_weak_evidence_is_named_and_raises_no_noise():
     night = towns()
     area = night.regions[:, 1]

@@ -98,7 +98,10 @@ class _Reading:
 
 def screen(night: Night) -> Screening:
     boxes = len(night.complete)
-    counted = night.complete | (night.counts.sum(axis=1) + night.invalid > 0)
+    sampled = night.counts.sum(axis=1) + night.invalid > 0
+    if night.unshuffled is not None:
+        sampled &= ~night.unshuffled
+    counted = night.complete | sampled
     floats, whole = np.zeros((4, boxes)), np.zeros((4, boxes), dtype=np.int64)
     (score, seen, expected, blur), (kind, gainer, loser, basis) = floats, whole
     score[:], blur[counted] = np.where(counted, 0, np.nan), 1

@@ -11,6 +11,8 @@ import { drawCurve } from "./curve.js";
 import { aucText, figure } from "./figures.js";
 
 const PAGE_SIZE = 50;
+// So long, other numbers of teams or costs are tried on the same drill.
+const FRESH_MS = 60_000;
 
 /** @type {Record<string, (size: string) => string>} */
 const ERRORS = {
@@ -30,10 +32,12 @@ let view;
 /** @type {number | null} */
 let threshold = null;
 let asked = 0;
+/** @type {Map<string, number>} */
+const freshUntil = new Map();
 
 const contestApi = () => `${electionApi}/contests/${view.contest?.id}`;
 /** @param {number | null} value */
-const thresholdText = (value) => (value === null ? t("No alarm") : number(value, 2));
+const thresholdText = (value) => (value === null ? t("No alarm") : number(value, 1));
 
 /** @param {boolean} shown */
 function showResults(shown) {
@@ -76,7 +80,7 @@ function showPlan(plan) {
   find("#assumed").textContent =
     plan.error_rate < 0.00999 * field("rate").valueAsNumber
       ? t("Too few boxes score high for your guess to hold: at most about {rate} can have errors like the planted ones. The figures use that rate, so read the catches as an upper estimate. About {misses} errors would be missed.", values)
-      : t("If {rate} of the boxes have errors like the planted ones. About {misses} of those would be missed.", values);
+      : t("This assumes that {rate} of the boxes have errors like the planted ones. About {misses} of those would be missed.", values);
   find("#auc").textContent = `${t("Area under the curve")}: ${number(plan.auc, 3)}. ${aucText(plan) ?? ""}`;
   fill(
     find("#errors"),
@@ -108,10 +112,11 @@ async function adopt(value) {
   toast(t("The queue will follow in a moment."), "good");
 }
 
-onSubmit(form, async (fields) => {
-  if (mayDecide && (fields.has("again") || find("[data-result]").hidden)) {
+onSubmit(form, async () => {
+  if (mayDecide && Date.now() > (freshUntil.get(contestApi()) ?? 0)) {
     find("#ran").textContent = t("Running the drill…");
     await api("POST", `${contestApi()}/drill`).finally(() => find("#ran").replaceChildren());
+    freshUntil.set(contestApi(), Date.now() + FRESH_MS);
   }
   setQuery(Object.fromEntries(["by", "teams", "miss_cost", "rate"].map((name) => [name, field(name).value])), { replace: true });
   await load(view); // The query may be the same as before the drill.
