@@ -23,12 +23,24 @@ class InviteIn(ScopeIn):
     phone: Name | None = None
 
 
+class InviteChange(Body):
+    """What is left out stays as it is."""
+
+    scope: Annotated[ScopeIn | None, Field(description="Moves the holder. Their links and tallies stay.")] = (
+        None
+    )
+    name: Name | None = None
+    phone: Name | None = None
+    excluded: Annotated[bool | None, Field(description="Whether all that it sent is left out.")] = None
+
+
 class IssuedInvite(BaseModel):
     """The token is shown this once: the server keeps only its hash."""
 
     id: str
     token: str
     url: str
+    local: Annotated[bool, Field(description="Whether `url` works only on the server's own computer.")]
 
 
 class InviteOut(BaseModel):

@@ -1,9 +1,11 @@
 """The trail of who changed what. It names invites by id alone, so that identities can be erased."""
 
 import time
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Index, String, Table
+from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Index, String, Table, select
 
+from app.store.listing import AnyRow
 from app.store.schema import Serial, metadata
 
 audit = Table(
@@ -39,3 +41,24 @@ def record(
         "details": details,
     }
     connection.execute(audit.insert(), row)
+
+
+def newest_first(
+    connection: Connection, election: str, before: int | None, box: str | None, topic: str | None
+) -> Iterator[tuple[int, str | None, str | None]]:
+    """The id, box and author of each entry, read only as far as they are asked for. An action starts with its topic."""
+    query = select(*audit.c["id", "box", "invite"]).where(audit.c.election == election)
+    if box:
+        query = query.where(audit.c.box == box)
+    if topic:
+        query = query.where(audit.c.action.startswith(topic, autoescape=True))
+    query, size = query.order_by(audit.c.id.desc()), 100
+    while rows := connection.execute(
+        (query.where(audit.c.id < before) if before else query).limit(size)
+    ).all():
+        yield from rows
+        before, size = rows[-1].id, min(size * 4, 10_000)
+
+
+def by_id(connection: Connection, ids: Sequence[int]) -> Sequence[AnyRow]:
+    return connection.execute(select(audit).where(audit.c.id.in_(ids)).order_by(audit.c.id.desc())).all()

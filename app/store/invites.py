@@ -49,6 +49,7 @@ links = Table(
 )
 
 _SCOPE = TypeAdapter(Scope)
+_OLDEST_FIRST = select(invites).order_by(invites.c.created_at, invites.c.id)
 _LIVE = select(invites).where(invites.c.revoked_at.is_(None))
 _BY_TOKEN = _LIVE.where(invites.c.token_hash == bindparam("hash"))
 _BY_LINK = _LIVE.join(links, links.c.invite == invites.c.id).where(links.c.token_hash == bindparam("hash"))
@@ -73,15 +74,18 @@ def find_by_token(connection: Connection, token_hash: str) -> Invite | None:
     return None
 
 
-def of_election(connection: Connection, election: str, ids: Collection[str] | None = None) -> list[Invite]:
-    """In the order in which they were made."""
-    which = invites.c.election == election if ids is None else invites.c.id.in_(ids)
-    rows = connection.execute(select(invites).where(which).order_by(invites.c.created_at, invites.c.id))
-    return [invite for invite in map(from_row, rows) if invite.election == election]
+def of_election(connection: Connection, election: str) -> list[Invite]:
+    return list(map(from_row, connection.execute(_OLDEST_FIRST.where(invites.c.election == election))))
 
 
-def count(connection: Connection, election: str) -> int:
-    return connection.execute(select(func.count()).where(invites.c.election == election)).scalar_one()
+def by_id(connection: Connection, ids: Collection[str]) -> list[Invite]:
+    return list(map(from_row, connection.execute(_OLDEST_FIRST.where(invites.c.id.in_(ids)))))
+
+
+def names_besides(connection: Connection, election: str, known: Collection[str]) -> set[str | None]:
+    """Of the election's invites whose ids are not among these."""
+    rows = connection.execute(select(invites.c.id, invites.c.name).where(invites.c.election == election))
+    return {name for invite, name in rows if invite not in known}
 
 
 def add(connection: Connection, issued: Iterable[tuple[Invite, str]]) -> None:

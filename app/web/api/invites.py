@@ -1,22 +1,50 @@
 from fastapi import APIRouter, Request
 
+from app.domain.roles import Invite
 from app.schemas.common import Id
-from app.schemas.invites import InviteIn, IssuedInvite
+from app.schemas.invites import InviteChange, InviteIn, InviteOut, IssuedInvite
 from app.services import invites
+from app.services.volunteers import is_local
 from app.web.api import ELECTION
 from app.web.auth import Coordinator, base_url
 
 router = APIRouter(prefix=ELECTION + "/invites", tags=["Invites"])
 
 
+def _issued(request: Request, invite: Invite, token: str) -> IssuedInvite:
+    address = base_url(request)
+    url = invites.link(address, invite.role, token)
+    return IssuedInvite(id=invite.id, token=token, url=url, local=is_local(address))
+
+
 @router.post("", status_code=201)
 async def create_invite(request: Request, access: Coordinator, given: InviteIn) -> IssuedInvite:
     """A coordinator invites only within their own role and scope."""
     [(invite, token)] = await invites.issue(access, [given])
-    return IssuedInvite(id=invite.id, token=token, url=invites.link(base_url(request), invite.role, token))
+    return _issued(request, invite, token)
 
 
 @router.delete("/{invite}", status_code=204)
 async def revoke_invite(access: Coordinator, invite: Id) -> None:
     """The token stops working at once, on every worker. What was sent with it stays."""
     await invites.revoke(access, invite)
+
+
+@router.patch("/{invite}")
+async def change_invite(access: Coordinator, invite: Id, change: InviteChange) -> InviteOut:
+    """Moves or renames its holder, or excludes all that they sent."""
+    return InviteOut.of(await invites.amend(access, invite, change))
+
+
+@router.post("/{invite}/links", status_code=201)
+async def share_invite(request: Request, access: Coordinator, invite: Id) -> IssuedInvite:
+    """A further link. The earlier ones go on working."""
+    managed = await invites.managed_invite(access, invite)
+    [token] = await invites.share(access, [managed])
+    return _issued(request, managed, token)
+
+
+@router.post("/{invite}/reissue", status_code=201)
+async def reissue_invite(request: Request, access: Coordinator, invite: Id) -> IssuedInvite:
+    """A new link, which ends all earlier ones. The invite keeps its tallies."""
+    return _issued(request, *await invites.reissue(access, invite))

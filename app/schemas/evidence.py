@@ -1,0 +1,167 @@
+"""Sheets, tallies and incidents as coordinators see them, their decisions about them, and the audit trail."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from app.domain.evidence import Source
+from app.domain.incident import Category, IncidentStatus
+from app.domain.roles import Role
+from app.domain.sheet import Queue, SheetStatus, SumCode
+from app.schemas.common import Body, Id, Name, Note, Page
+from app.schemas.volunteers import BoxName, Listing
+
+
+class Sender(BaseModel):
+    """Never shown to viewers."""
+
+    id: str
+    name: str | None
+    phone: str | None
+    excluded: bool = False
+
+
+class PhotoOut(BaseModel):
+    """All but its id is null until it has arrived."""
+
+    id: str
+    sha256: Annotated[str | None, Field(description="Of the file as it was received.")] = None
+    cleaned_sha256: Annotated[
+        str | None, Field(description="Of the file without its metadata, once erased.")
+    ] = None
+    taken_at: datetime | None = None
+    received_at: datetime | None = None
+
+
+class SheetOut(BaseModel):
+    id: str
+    box: BoxName
+    contest: str
+    sender: Sender | None
+    counts: dict[str, int] | None
+    registered: int | None
+    voted: int | None
+    valid: int | None
+    invalid: int | None
+    failed_sums: list[SumCode]
+    warnings: list[Literal["over_registered"]]
+    photos: list[PhotoOut]
+    note: str | None
+    replaces: str | None
+    typed_in: Annotated[bool, Field(description="Whether a coordinator typed this version.")]
+    status: SheetStatus
+    queue: Queue
+    excluded: bool
+    moved: bool
+    rehearsal: bool
+    written_at: datetime
+    received_at: datetime
+    decided_at: datetime | None
+
+
+class SheetFilter(Listing):
+    queue: Queue = "to_type"
+
+
+class Sheets(Page[SheetOut]):
+    queues: dict[Queue, int]
+
+
+class TallyOut(BaseModel):
+    id: str
+    sender: Sender | None
+    counts: dict[str, int]
+    invalid: int
+    size: int | None
+    finished: bool
+    superseded: Annotated[
+        bool, Field(description="Whether a newer tally of its sender's counts in its place.")
+    ]
+    excluded: bool
+    moved: bool
+    rehearsal: bool
+    started_at: datetime
+    received_at: datetime
+
+
+class BoxEvidence(BaseModel):
+    """All that was reported, newest first, whether it counts or not."""
+
+    box: BoxName
+    source: Source
+    source_id: str | None
+    sheets: list[SheetOut]
+    tallies: list[TallyOut]
+
+
+class TallyDecision(Body):
+    """What is left out stays as it is."""
+
+    excluded: bool | None = None
+    box: Annotated[Id | None, Field(description="Moves it to this box.")] = None
+
+
+class SheetDecision(TallyDecision):
+    status: SheetStatus | None = None
+    with_versions: Annotated[bool, Field(description="Whether its other versions move with it.")] = True
+
+
+class IncidentOut(BaseModel):
+    id: str
+    box: BoxName | None
+    category: Category
+    note: str | None
+    photos: list[PhotoOut]
+    sender: Sender
+    status: IncidentStatus
+    assignee: str | None
+    outcome: str | None
+    reported_at: datetime
+    received_at: datetime
+    changed_at: datetime | None
+
+
+class IncidentFilter(Listing):
+    status: IncidentStatus = "open"
+
+
+class Incidents(Page[IncidentOut]):
+    statuses: dict[IncidentStatus, int]
+
+
+class IncidentChange(Body):
+    """What is left out stays as it is."""
+
+    assignee: Name | None = None
+    outcome: Note | None = None
+    closed: bool | None = None
+
+
+class AuditFilter(BaseModel):
+    before: Annotated[int | None, Field(ge=1, le=2**62, description="The `next` of the former page.")] = None
+    limit: Annotated[int, Field(ge=1, le=500)] = 50
+    box: Id | None = None
+    topic: Annotated[Name | None, Field(description="The start of an action's name, such as `sheet`.")] = None
+
+
+class Person(BaseModel):
+    id: str
+    role: Role
+    name: str | None
+
+
+class AuditEntry(BaseModel):
+    id: int
+    at: datetime
+    author: Annotated[Person | None, Field(description="Null for a command that was run on the server.")]
+    action: str
+    box: BoxName | None
+    subject: Annotated[Person | None, Field(description="Whose invite or evidence it was about.")]
+    to_boxes: list[BoxName]
+    details: dict[str, Any]
+
+
+class AuditTrail(BaseModel):
+    items: list[AuditEntry]
+    next: int | None

@@ -1,0 +1,111 @@
+"""The list of volunteers, their cards, and the import of a file of them."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field
+
+from app.domain.box import Box
+from app.domain.presence import Presence
+from app.domain.roles import Role
+from app.schemas.common import Id, Name, Page, RegionPath
+from app.schemas.invites import InviteOut
+
+
+class BoxName(BaseModel):
+    id: str
+    path: tuple[str, ...]
+    number: str
+    school: str | None
+
+    @classmethod
+    def of(cls, box: Box) -> Self:
+        return cls(id=box.id, path=box.path, number=box.number, school=box.school)
+
+
+class Listing(BaseModel):
+    """The part of a list that is asked for, within the caller's scope."""
+
+    path: RegionPath = ()
+    offset: Annotated[int, Field(ge=0, le=10_000_000)] = 0
+    limit: Annotated[int, Field(ge=1, le=500)] = 50
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
+
+class VolunteerFilter(Listing):
+    presence: Presence | None = None
+    role: Role | None = None
+    q: Annotated[str, Field(max_length=200, description="Part of a name, phone, school or box number.")] = ""
+    box: Annotated[Id | None, Field(description="Those whose link covers this box.")] = None
+    id: Id | None = None
+
+
+class LinksWanted(VolunteerFilter):
+    address: Annotated[
+        Name | None, Field(description="Where phones reach this server, if it is not SANDIK_PUBLIC_URL.")
+    ] = None
+
+
+class Volunteer(InviteOut):
+    presence: Presence
+    heard_at: datetime | None
+    heard_in: BoxName | None
+    first_boxes: Annotated[list[BoxName], Field(description="Up to ten of `boxes`, with their names.")]
+
+
+class Volunteers(Page[Volunteer]):
+    presences: Annotated[
+        dict[Presence, int], Field(description="How many there are of each, whichever is asked for.")
+    ]
+
+
+class Card(BaseModel):
+    volunteer: Volunteer
+    url: str
+    qr: Annotated[str, Field(description="The link's QR code, as a data: URI.")]
+
+
+class ImportOptions(BaseModel):
+    name: Annotated[Name, Field(description="The file's name, for messages.")] = "volunteers"
+    preview: Annotated[bool, Field(description="Only say what would be done.")] = False
+    skip_bad_rows: bool = False
+    map: Annotated[
+        list[Name], Field(max_length=500, description="Such as `#3=phone` or `Notes=ignore`.")
+    ] = []
+
+
+class ImportedVolunteer(BaseModel):
+    row: int
+    name: str | None
+    phone: str | None
+    role: Role
+    place: str
+    id: str | None = None
+    token: str | None = None
+    url: Annotated[str | None, Field(description="Null while the server knows only a local address.")] = None
+
+
+class VolunteersImport(BaseModel):
+    rows: int
+    columns: Annotated[list[tuple[str, str]], Field(description="Each header, and what it was read as.")]
+    new: int
+    known: Annotated[int, Field(description="People who had been invited already, and are left as they are.")]
+    bad: int
+    problems: Annotated[list[str], Field(description="Of the first 50 bad rows.")]
+    notes: list[str]
+    volunteers: Annotated[
+        list[ImportedVolunteer], Field(description="The new ones; in a preview, the first 20.")
+    ]
+
+
+class Places(BaseModel):
+    """What can be picked in a region, within the caller's scope."""
+
+    path: tuple[str, ...]
+    regions: list[str]
+    boxes: Annotated[
+        list[BoxName], Field(description="Empty while there are many, and smaller regions to pick.")
+    ]

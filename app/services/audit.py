@@ -1,0 +1,49 @@
+"""Reading the trail of who changed what."""
+
+from itertools import islice
+
+from sqlalchemy import Connection
+
+from app.schemas.evidence import AuditEntry, AuditFilter, AuditTrail, Person
+from app.schemas.volunteers import BoxName
+from app.services.access import Access
+from app.store import audit, invites
+
+
+def trail(connection: Connection, access: Access, wanted: AuditFilter) -> AuditTrail:
+    """A coordinator of some regions sees what was done in their boxes, and what they did themselves."""
+    caller, directory = access.invite, access.directory
+    sees_all, covered = caller.scope.covers_region(()), caller.scope.mask(directory).tobytes()
+    entries = audit.newest_first(connection, access.election.id, wanted.before, wanted.box, wanted.topic)
+    visible = (
+        entry
+        for entry, box, author in entries
+        if sees_all
+        or author == caller.id
+        or (box in directory.positions and covered[directory.positions[box]])
+    )
+    ids = list(islice(visible, wanted.limit + 1))
+    rows = audit.by_id(connection, ids[: wanted.limit])
+    named = {each for row in rows for each in (row.invite, row.details.get("subject")) if each}
+    people = {
+        each.id: Person(id=each.id, role=each.role, name=each.name)
+        for each in invites.by_id(connection, named)
+    }
+
+    def box_names(boxes: list[str]) -> list[BoxName]:
+        return [BoxName.of(directory.box(box)) for box in boxes[:10] if box in directory.positions]
+
+    items = [
+        AuditEntry(
+            id=row.id,
+            at=row.at,
+            author=people.get(row.invite),
+            action=row.action,
+            box=next(iter(box_names([row.box])), None),
+            subject=people.get(row.details.get("subject")),
+            to_boxes=box_names(row.details.get("to_boxes", [])),
+            details=row.details,
+        )
+        for row in rows
+    ]
+    return AuditTrail(items=items, next=items[-1].id if len(ids) > wanted.limit else None)

@@ -1,0 +1,94 @@
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from app.files.export import MEDIA_TYPES, csv_blocks
+from app.schemas.common import Page, RegionPath
+from app.schemas.volunteers import (
+    Card,
+    ImportedVolunteer,
+    ImportOptions,
+    LinksWanted,
+    Places,
+    VolunteerFilter,
+    Volunteers,
+    VolunteersImport,
+)
+from app.services import invites, volunteers
+from app.services.places import places
+from app.services.volunteer_import import MAX_FILE_BYTES, import_volunteers
+from app.web.api import ELECTION
+from app.web.api.reports import FILE_BODY
+from app.web.auth import Coordinator, base_url
+from app.web.i18n import language_of, translate
+from app.web.problems import describe
+
+router = APIRouter(prefix=ELECTION, tags=["Volunteers"])
+
+
+def _address(request: Request, wanted: LinksWanted) -> str:
+    return volunteers.reachable(wanted.address or base_url(request))
+
+
+@router.get("/volunteers")
+async def list_volunteers(access: Coordinator, wanted: Annotated[VolunteerFilter, Query()]) -> Volunteers:
+    """Those whom the caller could have invited. Revoked invites are listed only when asked for."""
+    return await volunteers.list_volunteers(access, wanted)
+
+
+@router.post("/volunteers", max_body_size=MAX_FILE_BYTES, openapi_extra=FILE_BODY)
+async def invite_volunteers(
+    request: Request, access: Coordinator, options: Annotated[ImportOptions, Query()]
+) -> VolunteersImport:
+    """The body is a CSV or xlsx file. Sending it again invites only those who are new in it."""
+    plan = await import_volunteers(access, await request.body(), options)
+    language, address, table = language_of(request), base_url(request), plan.layout.table
+    is_local = volunteers.is_local(address)
+
+    def listed() -> list[ImportedVolunteer]:
+        found = []
+        for row, (invite, token) in zip(
+            plan.rows[: 20 if options.preview else None], plan.drafts, strict=False
+        ):
+            place = volunteers.describe_scope(invite.scope, access.directory)
+            each = ImportedVolunteer(
+                row=row, name=invite.name, phone=invite.phone, role=invite.role, place=place
+            )
+            if not options.preview:
+                each.id, each.token = invite.id, token
+                each.url = None if is_local else invites.link(address, invite.role, token)
+            found.append(each)
+        return found
+
+    return VolunteersImport(
+        rows=len(table),
+        columns=[
+            (column.header, role) for column, role in zip(table.columns, plan.layout.roles, strict=True)
+        ],
+        new=len(plan.drafts),
+        known=plan.known,
+        bad=len(plan.problems),
+        problems=[describe(problem, language) for problem in plan.problems[:50]],
+        notes=[translate(language, note.template, **note.values) for note in table.notes],
+        volunteers=await asyncio.to_thread(listed),
+    )
+
+
+@router.post("/volunteers/cards")
+async def make_cards(request: Request, access: Coordinator, wanted: LinksWanted) -> Page[Card]:
+    """A further link for each volunteer on that page of the list, with its QR code. A local address is refused."""
+    return await volunteers.cards(access, wanted, _address(request, wanted))
+
+
+@router.post("/volunteers/links", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+async def make_links(request: Request, access: Coordinator, wanted: LinksWanted) -> Response:
+    """A further link for each volunteer on all pages of the list, as CSV. A local address is refused."""
+    rows = await volunteers.links(access, wanted, _address(request, wanted))
+    return StreamingResponse(csv_blocks(volunteers.LINK_COLUMNS, rows), media_type=MEDIA_TYPES["csv"])
+
+
+@router.get("/places")
+async def list_places(access: Coordinator, path: Annotated[RegionPath, Query()] = ()) -> Places:
+    return await asyncio.to_thread(places, access, path)
