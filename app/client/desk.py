@@ -1,13 +1,18 @@
-"""People, sheets, incidents, objections and exports."""
+"""Invites and volunteers."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from app.client.transport import ELECTIONS, Transport
+from app.client.evidence import EvidenceCalls
+from app.client.transport import ELECTIONS
 from app.domain.roles import Role
-from app.schemas.invites import IssuedInvite
+from app.schemas.common import Page
+from app.schemas.invites import InviteOut, IssuedInvite
+from app.schemas.volunteers import Card, Volunteers, VolunteersImport
 
 
-class DeskCalls(Transport):
+class DeskCalls(EvidenceCalls):
     def invite(
         self,
         election: str,
@@ -31,3 +36,32 @@ class DeskCalls(Transport):
 
     def revoke(self, election: str, invite: str) -> None:
         self.request("DELETE", f"{ELECTIONS}/{election}/invites/{invite}")
+
+    def change_invite(self, election: str, invite: str, **change: Any) -> InviteOut:
+        """Any of `scope`, `name`, `phone` and `excluded`. To move someone: `scope={"boxes": ["b2"]}`."""
+        return self.call(InviteOut, "PATCH", f"{ELECTIONS}/{election}/invites/{invite}", change)
+
+    def share(self, election: str, invite: str) -> IssuedInvite:
+        """A further link. The earlier ones go on working."""
+        return self.call(IssuedInvite, "POST", f"{ELECTIONS}/{election}/invites/{invite}/links")
+
+    def reissue(self, election: str, invite: str) -> IssuedInvite:
+        """A new link, which ends all earlier ones."""
+        return self.call(IssuedInvite, "POST", f"{ELECTIONS}/{election}/invites/{invite}/reissue")
+
+    def volunteers(self, election: str, **query: Any) -> Volunteers:
+        """By any of `path`, `presence`, `role`, `q`, `box`, `offset` and `limit`."""
+        return self.call(Volunteers, "GET", f"{ELECTIONS}/{election}/volunteers", **query)
+
+    def import_volunteers(
+        self, election: str, file: Path, *, preview: bool = False, skip_bad_rows: bool = False
+    ) -> VolunteersImport:
+        """Tokens are shown once. If the answer is lost, `cards` makes further links."""
+        path = f"{ELECTIONS}/{election}/volunteers"
+        options: dict[str, Any] = {"name": file.name, "preview": preview, "skip_bad_rows": skip_bad_rows}
+        return self.call(VolunteersImport, "POST", path, file.read_bytes(), repeatable=preview, **options)
+
+    def cards(self, election: str, address: str | None = None, **query: Any) -> Page[Card]:
+        """For one page of `volunteers`."""
+        path = f"{ELECTIONS}/{election}/volunteers/cards"
+        return self.call(Page[Card], "POST", path, {"address": address, **query})

@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
 from typing import TypeVar, get_args
 
 import numpy as np
@@ -98,7 +97,9 @@ class Roster:
 
     def _home_of(self, scope: Scope) -> tuple[int, int]:
         paths = [*scope.regions, *(box.path for box in self.boxes_of(scope))]
-        home = tuple(commonprefix(paths))
+        home = tuple(
+            names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False))
+        )
         if not home or not self.directory.has_region(home):
             return 0, 0
         level = len(home) - 1

@@ -46,7 +46,7 @@ def record(
 def newest_first(
     connection: Connection, election: str, before: int | None, box: str | None, topic: str | None
 ) -> Iterator[tuple[int, str | None, str | None]]:
-    """The id, box and author of each entry, read only as far as they are asked for. An action starts with its topic."""
+    """The id, box and author of each entry, read only as far as they are asked for."""
     query = select(*audit.c["id", "box", "invite"]).where(audit.c.election == election)
     if box:
         query = query.where(audit.c.box == box)

@@ -1,11 +1,10 @@
 """Who is seeing to each difference from an official result, and how far they have got."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, String, Table, Text, select
 
-from app.store.changes import announce
 from app.store.listing import AnyRow
 from app.store.schema import metadata
 
@@ -23,13 +22,17 @@ objections = Table(
 )
 
 
-def of_contest(
-    connection: Connection, election: str, contest: str, rehearsal: bool, boxes: Collection[str] | None = None
+def statuses(connection: Connection, election: str, contest: str, rehearsal: bool) -> Sequence[AnyRow]:
+    """Each box, and its status."""
+    query = select(objections.c.box, objections.c.status)
+    return connection.execute(query.filter_by(election=election, contest=contest, rehearsal=rehearsal)).all()
+
+
+def of_boxes(
+    connection: Connection, election: str, contest: str, rehearsal: bool, boxes: Collection[str]
 ) -> dict[str, AnyRow]:
     query = select(objections).filter_by(election=election, contest=contest, rehearsal=rehearsal)
-    if boxes is not None:
-        query = query.where(objections.c.box.in_(boxes))
-    return {row.box: row for row in connection.execute(query)}
+    return {row.box: row for row in connection.execute(query.where(objections.c.box.in_(boxes)))}
 
 
 def save(
@@ -40,4 +43,3 @@ def save(
     values["changed_at"] = time.time()
     if not connection.execute(objections.update().filter_by(**key).values(values)).rowcount:
         connection.execute(objections.insert(), {"status": "new"} | key | values)
-    announce(connection, ("objections", election, contest))

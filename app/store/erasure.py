@@ -1,0 +1,67 @@
+"""Erasing what identifies people, so that it cannot be read out of the database's files either."""
+
+import hashlib
+import time
+
+from sqlalchemy import Connection, func, select
+
+from app.domain.errors import Conflict
+from app.store import alerts
+from app.store.changes import announce
+from app.store.database import Database
+from app.store.incidents import incidents
+from app.store.invites import invites, links
+from app.store.objections import objections
+from app.store.photos import photos
+from app.store.sheets import sheets
+
+_FREE_TEXT = {
+    invites: ("name", "phone"),
+    sheets: ("note",),
+    incidents: ("note", "assignee", "outcome"),
+    objections: ("owner", "note"),
+}
+
+
+def erase_people(connection: Connection, election: str) -> int:
+    """Returns how many invites there are. Observers' links end, or their phones could send names and places again."""
+    for table, columns in _FREE_TEXT.items():
+        connection.execute(table.update().where(table.c.election == election).values(dict.fromkeys(columns)))
+    alerts.forget(connection, election)
+    ours = invites.c.election == election
+    connection.execute(
+        invites.update().where(ours, invites.c.role == "observer", invites.c.revoked_at.is_(None)),
+        {"revoked_at": time.time()},
+    )
+    further = select(links.c.token_hash).join(invites, invites.c.id == links.c.invite).where(ours)
+    hashes = connection.scalars(select(invites.c.token_hash).where(ours).union_all(further))
+    announce(connection, *(("token", each) for each in hashes))
+    announce(connection, ("invite", election), ("invites", election), ("incidents", election))
+    return connection.execute(select(func.count()).where(ours)).scalar_one()
+
+
+def photos_to_clean(connection: Connection, election: str) -> list[str]:
+    return list(connection.scalars(select(photos.c.id).filter_by(election=election, cleaned_sha256=None)))
+
+
+def replace_original(connection: Connection, election: str, photo: str, cleaned: bytes) -> None:
+    values = {"original": cleaned, "cleaned_sha256": hashlib.sha256(cleaned).hexdigest()}
+    connection.execute(photos.update().filter_by(election=election, id=photo), values)
+
+
+def rewrite_files(database: Database) -> None:
+    """An update leaves the old bytes in free pages, dead rows and the write-ahead log."""
+    with database.connect() as connection:
+        if database.shared:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            # The planner's statistics hold samples of each column, and are a table with dead rows of its own.
+            names = ", ".join(table.name for table in (*_FREE_TEXT, photos, alerts.alerts))
+            connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {names}")
+            connection.exec_driver_sql("VACUUM FULL pg_statistic")
+            return
+        connection.exec_driver_sql("VACUUM")
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise Conflict(
+                "database_busy",
+                "The database is in use, so its log still holds what was erased. Stop the server, and run this again.",
+            )
