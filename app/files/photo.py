@@ -13,7 +13,8 @@ MAX_PIXELS = {"JPEG": 120_000_000, "PNG": 40_000_000, "WEBP": 40_000_000}
 """A JPEG can be decoded at a fraction of its size; the others take memory for every pixel."""
 THUMBNAIL_PIXELS, SHOWN_PIXELS = 320, 2_000
 
-Image.MAX_IMAGE_PIXELS = max(MAX_PIXELS.values())
+# `examine` checks the size before anything is decoded. Pillow's own check warns about real phones' photos.
+Image.MAX_IMAGE_PIXELS = None
 
 _MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")
 _END, _COMMENT, _APPLICATION, _ADOBE_COLOURS = 0xD9, 0xFE, range(0xE0, 0xF0), 0xEE
@@ -34,8 +35,6 @@ def examine(content: bytes) -> tuple[str, bytes]:
         image = _open(content)
         if image.width * image.height <= MAX_PIXELS[_format(image)]:
             return Image.MIME[_format(image)], shown_copy(content, THUMBNAIL_PIXELS)
-    except Image.DecompressionBombError:
-        pass
     except (OSError, ValueError, SyntaxError):
         raise BadInput(
             "not_a_photo", "This is not a whole JPEG, PNG or WebP photo. Take the photo again."

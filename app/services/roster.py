@@ -116,7 +116,8 @@ class Roster:
         )
 
     def having(self, role: Role) -> Rows:
-        return np.equal(self._about["role"], ROLES.index(role))
+        rows: Rows = self._about["role"] == ROLES.index(role)
+        return rows
 
     def inside(self, scope: Scope) -> Rows:
         """Those whose whole scope lies in this one."""

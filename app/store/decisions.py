@@ -25,12 +25,11 @@ def update_tally(connection: Connection, election: str, tally: str, **values: ob
 
 
 def tallies_of_box(connection: Connection, election: str, contest: str, box: str) -> Sequence[AnyRow]:
-    """Newest first, each with its sender."""
+    """Each with its sender."""
     sender = (invites.c.name, invites.c.phone, invites.c.excluded.label("sender_excluded"))
     query = select(*tallies.c["id", "invite", "reported_box", "excluded"], *sender)
-    query = query.filter_by(election=election, contest=contest, box=box)
-    joined = query.join(invites, invites.c.id == tallies.c.invite)
-    return connection.execute(joined.order_by(tallies.c.started_at.desc())).all()
+    query = query.where(tallies.c.election == election, tallies.c.contest == contest, tallies.c.box == box)
+    return connection.execute(query.join(invites, invites.c.id == tallies.c.invite)).all()
 
 
 def reported_by(connection: Connection, invite: str) -> Sequence[AnyRow]:

@@ -24,7 +24,7 @@ _FREE_TEXT = {
 
 
 def erase_people(connection: Connection, election: str) -> int:
-    """Returns how many invites there are. Observers' links end, or their phones could send names and places again."""
+    """Returns the number of invites. Observers' links end, or their phones could send it all again."""
     for table, columns in _FREE_TEXT.items():
         connection.execute(table.update().where(table.c.election == election).values(dict.fromkeys(columns)))
     alerts.forget(connection, election)
@@ -63,5 +63,6 @@ def rewrite_files(database: Database) -> None:
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
             raise Conflict(
                 "database_busy",
-                "The database is in use, so its log still holds what was erased. Stop the server, and run this again.",
+                "The database is in use, so its log still holds what was erased. "
+                "Stop the server, and run this again.",
             )

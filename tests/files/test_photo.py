@@ -1,0 +1,57 @@
+import io
+import struct
+import zlib
+
+import pytest
+from PIL import ExifTags, Image, ImageOps
+
+from app.domain.errors import BadInput, TooLarge
+from app.files.photo import examine, shown_copy, without_metadata
+from tests.support.reports import PLACE, photo_bytes
+
+KINDS = {
+    "jpeg": photo_bytes(),
+    "progressive": photo_bytes(progressive=True, restart_marker_blocks=1),
+    "two pictures": photo_bytes("MPO", save_all=True, append_images=[Image.new("RGB", (8, 8))]),
+    "video appended": photo_bytes() + b"ftypmp42" + PLACE.encode(),
+    "png": photo_bytes("PNG"),
+    "webp": photo_bytes("WEBP"),
+}
+
+
+def upright(content):
+    return ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGB")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_copies_are_upright_and_hold_no_location(kind):
+    assert PLACE.encode() in KINDS[kind]
+    for copy in (examine(KINDS[kind])[1], shown_copy(KINDS[kind])):
+        image = Image.open(io.BytesIO(copy))
+        assert PLACE.encode() not in copy
+        assert (image.size, dict(image.getexif())) == ((60, 80), {})
+        assert image.getpixel((30, 5))[1] < 50 < image.getpixel((30, 75))[1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_erasing_metadata_changes_no_pixel(kind):
+    cleaned = without_metadata(KINDS[kind])
+    assert PLACE.encode() not in cleaned
+    assert set(Image.open(io.BytesIO(cleaned)).getexif()) <= {ExifTags.Base.Orientation}
+    assert upright(cleaned).tobytes() == upright(KINDS[kind]).tobytes()
+    assert examine(cleaned)[0] == examine(KINDS[kind])[0]
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"GIF89a" + bytes(50), KINDS["jpeg"][:-40], KINDS["png"][:-60]], ids=len
+)
+def test_what_is_not_a_whole_photo_is_refused(content):
+    with pytest.raises(BadInput):
+        examine(content)
+
+
+@pytest.mark.parametrize("side", [7_000, 12_000, 100_000])
+def test_too_many_pixels_are_refused_by_the_header_alone(side):
+    header = b"IHDR" + struct.pack(">II", side, side) + KINDS["png"][24:29]
+    with pytest.raises(TooLarge):
+        examine(KINDS["png"][:12] + header + struct.pack(">I", zlib.crc32(header)) + KINDS["png"][33:])
