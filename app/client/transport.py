@@ -49,7 +49,7 @@ class Transport:
         self.http.close()
 
     def request(
-        self, method: str, path: str, body: object = None, *, repeatable: bool = True, **query: Any
+        self, method: str, path: str, /, body: object = None, *, repeatable: bool = True, **query: Any
     ) -> httpx.Response:
         """Sends bytes as they are, and any other body as JSON. Query values that are None are left out.
 
@@ -86,7 +86,7 @@ class Transport:
         adapter: TypeAdapter[T] = _adapter(answer)  # type: ignore[arg-type]
         return adapter.validate_json(response.content)
 
-    def follow(self, path: str, **query: Any) -> Iterator[Any]:
+    def follow(self, path: str, /, **query: Any) -> Iterator[Any]:
         """The updates of a live route, until the server ends the stream."""
         with self.http.stream("GET", path, params=query) as response:
             if not response.is_success:

@@ -8,7 +8,9 @@ const field = find("[name=token]", HTMLInputElement);
 
 onSubmit(form, async () => {
   const token = field.value.trim().split("#").at(-1);
-  location.replace((await api("POST", "/api/v1/session", { token })).home);
+  const { home } = await api("POST", "/api/v1/session", { token });
+  const next = new URL(new URLSearchParams(location.search).get("next") ?? home, location.origin);
+  location.replace(next.origin === location.origin ? next : home);
 });
 
 find("#sign-out").addEventListener("click", async () => {
@@ -19,7 +21,7 @@ find("#sign-out").addEventListener("click", async () => {
 function useLink() {
   if (!location.hash) return;
   field.value = location.hash.slice(1);
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
   form.requestSubmit();
 }
 

@@ -26,3 +26,9 @@ def test_the_api_reference_loads_nothing_from_another_host(server, page):
     page.goto(f"{server.url}/docs")
     expect(page.get_by_text("Send Events")).to_be_visible()
     assert [url for url in requested if not url.startswith((server.url, "data:"))] == []
+
+
+def test_a_link_goes_on_only_to_a_page_of_this_server(server, page):
+    for wanted, reached in (("/docs", "/docs"), ("javascript:alert(1)", "/")):
+        page.goto(f"{server.url}/join?next={wanted}#{ADMIN_TOKEN}")
+        expect(page).to_have_url(server.url + reached)
