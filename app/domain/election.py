@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.domain.errors import NotFound
+from app.domain.errors import BadInput, NotFound
 
 Path = tuple[str, ...]
 """A region, named from the largest level down. The empty path is the whole election."""
@@ -65,6 +65,21 @@ class Election:
         if contest_id not in self.contests:
             raise NotFound("unknown_contest", "This election has no contest “{id}”.", id=contest_id)
         return self.contests[contest_id]
+
+    def check_groups(self) -> None:
+        """A box is in at most one contest of a group, or the group's sum would count its voters twice."""
+        grouped = [each for each in self.contests.values() if each.group]
+        holders = {(each.group, path): each for each in grouped for path in each.regions or [()]}
+        for contest in grouped:
+            for path in contest.regions or [()]:
+                for depth in range(len(path) + 1):
+                    if (other := holders.get((contest.group, path[:depth]), contest)) is not contest:
+                        raise BadInput(
+                            "contests_overlap",
+                            "“{one}” and “{other}” are in one group, so they cannot share a region.",
+                            one=contest.name,
+                            other=other.name,
+                        )
 
     def is_released(self, now: float) -> bool:
         return self.release_at is not None and self.release_at <= now

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from app.domain.election import Path
 from app.domain.errors import BadInput
+from app.domain.limits import MAX_REGISTERED
 from app.files import cells
-from app.files.keys import empty_cell, read_keys
+from app.files.keys import empty_cell, read_keys, read_texts
 from app.files.layout import LEVEL, Expect, Kind, Layout, check
 
 BOXES = Kind(("box", "registered", "id", "school", "address", "lat", "lon"), required=("box",))
@@ -17,16 +18,14 @@ BOXES = Kind(("box", "registered", "id", "school", "address", "lat", "lon"), req
 
 @dataclass(frozen=True)
 class BoxRows:
-    """A column that the table lacks is None."""
-
     levels: list[str]
     paths: list[Path]
     numbers: list[str]
     registered: NDArray[np.float64]
     """NaN where unknown, as are the coordinates."""
     ids: list[str] | None
-    schools: list[str] | None
-    addresses: list[str] | None
+    schools: list[str]
+    addresses: list[str]
     lat: NDArray[np.float64]
     lon: NDArray[np.float64]
 
@@ -34,13 +33,11 @@ class BoxRows:
 def box_rows(layout: Layout, expect: Expect) -> BoxRows:
     table = layout.table
     check(layout, Kind(BOXES.fields, (*BOXES.required, *(LEVEL + level for level in expect.levels or ()))))
-    if not len(table):
-        raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=table.name)
+    table.require_rows()
     keys = read_keys(layout, expect.levels, whole=True, numbered=True)
     assert keys.numbers is not None
     if ids := layout.column("id"):
         _check_ids(layout, list(keys.ids or ()))
-    school, address = layout.column("school"), layout.column("address")
     lat, lon = _degrees(layout, "lat", 90), _degrees(layout, "lon", 180)
     if (half := np.isnan(lat) != np.isnan(lon)).any():
         check(layout, Kind(BOXES.fields, ("lat", "lon")))
@@ -50,18 +47,18 @@ def box_rows(layout: Layout, expect: Expect) -> BoxRows:
         layout.levels,
         list(keys.paths),
         list(keys.numbers),
-        optional_counts(layout, "registered"),
+        optional_counts(layout, "registered", MAX_REGISTERED),
         list(keys.ids or ()) if ids else None,
-        school.spread(cells.names(table, school)) if school else None,
-        address.spread(cells.names(table, address, limit=500)) if address else None,
+        read_texts(layout, "school"),
+        read_texts(layout, "address"),
         lat,
         lon,
     )
 
 
-def optional_counts(layout: Layout, role: str) -> NDArray[np.float64]:
+def optional_counts(layout: Layout, role: str, limit: int = cells.MAX_COUNT) -> NDArray[np.float64]:
     column = layout.column(role)
-    return np.full(len(layout.table), np.nan) if column is None else cells.counts(layout.table, column)
+    return np.full(len(layout.table), np.nan) if column is None else cells.counts(layout.table, column, limit)
 
 
 def _check_ids(layout: Layout, ids: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
+from functools import partial
 from math import isfinite, nan
 from typing import TypeVar
 
@@ -59,14 +60,14 @@ def parse(
     return [result for result in results if result is not None]
 
 
-def counts(table: Table, column: Column) -> NDArray[np.float64]:
+def counts(table: Table, column: Column, limit: int = MAX_COUNT) -> NDArray[np.float64]:
     """NaN where the cell is empty."""
 
     def read(text: str) -> float | None:
         number = nan if text in _DASHES else whole_number(text)
-        return None if number is None or number > MAX_COUNT else number
+        return None if number is None or number > limit else number
 
-    numbers = parse(table, column, read, _not_a_count)
+    numbers = parse(table, column, read, partial(_not_a_count, limit=limit))
     # Three decimals look like thousands. They give themselves away by being on every figure, or on a 0.
     thousands = [text for text in column.values if text.endswith((".000", ",000"))]
     if thousands and (
@@ -80,7 +81,8 @@ def counts(table: Table, column: Column) -> NDArray[np.float64]:
 def _not_a_count(**place: object) -> BadInput:
     return BadInput(
         "not_a_count",
-        "{file}, row {row}, column “{column}”: “{value}” is not a count. Give a whole number, 0 or more.",
+        "{file}, row {row}, column “{column}”: “{value}” is not a count. Give a whole number from 0 to "
+        "{limit}.",
         **place,
     )
 
@@ -145,7 +147,7 @@ def _decimal_mark(table: Table, column: Column, small: bool) -> str:
     return usual
 
 
-def names(table: Table, column: Column, *, limit: int = MAX_NAME_LENGTH) -> list[str]:
+def names(table: Table, column: Column) -> list[str]:
     """The distinct texts of a column of names, checked."""
 
     def refusal(**place: object) -> BadInput:
@@ -153,12 +155,12 @@ def names(table: Table, column: Column, *, limit: int = MAX_NAME_LENGTH) -> list
             "not_a_name",
             "{file}, row {row}, column “{column}”: “{value}” is a spreadsheet error, or longer than {limit} "
             "characters. Type the name itself.",
-            limit=limit,
+            limit=MAX_NAME_LENGTH,
             **place,
         )
 
     def read(text: str) -> str | None:
-        return None if len(text) > limit or (text[:1] == "#" and _MISSING.fullmatch(text)) else text
+        return None if len(text) > MAX_NAME_LENGTH or (text[:1] == "#" and _MISSING.fullmatch(text)) else text
 
     return parse(table, column, read, refusal)
 

@@ -55,6 +55,12 @@ def empty_cell(table: Table, column: Column, at: int) -> BadInput:
     )
 
 
+def read_texts(layout: Layout, role: str) -> list[str]:
+    """Empty, where the table has no such column."""
+    column = layout.column(role)
+    return column.spread(cells.names(layout.table, column)) if column else [""] * len(layout.table)
+
+
 def read_labels(layout: Layout, role: str) -> list[str] | None:
     column = layout.column(role)
     return None if column is None else cells.labels(layout.table, column)

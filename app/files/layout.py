@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
-from app.domain.limits import MAX_LEVELS
+from app.domain.limits import MAX_LEVELS, MAX_NAME_LENGTH
 from app.domain.text import mark
 from app.files.cells import whole_number
 from app.files.headers import FIELDS, KNOWN, LEVELS, NOT_VOTES, header_key
 from app.files.source import Source
-from app.files.table import Column, Table, read_table
+from app.files.table import Column, Progress, Table, read_table
 
 IGNORE, UNPLACED, LEVEL, CHOICE = "ignore", "unplaced", "level:", "choice:"
 
@@ -83,10 +83,10 @@ class Layout:
         return [f"{self.table.name}: {line}" for line in (*lines, *self.table.notes)]
 
 
-def read_layout(source: Source, kind: Kind, expect: Expect) -> Layout:
+def read_layout(source: Source, kind: Kind, expect: Expect, progress: Progress = None) -> Layout:
     """Reads a table and places its columns. It may still lack what its kind needs: `check` says so."""
     table = read_table(
-        source, [*(expect.levels or ()), *(expect.choices or ()), *expect.mapping, *kind.fields]
+        source, [*(expect.levels or ()), *(expect.choices or ()), *expect.mapping, *kind.fields], progress
     )
     keys = [header_key(column.header) for column in table.columns]
     roles = [_by_header(key, kind, expect) for key in keys]
@@ -172,7 +172,8 @@ def _by_header(key: str, kind: Kind, expect: Expect) -> str:
 
 def _apply_mapping(table: Table, keys: list[str], roles: list[str], kind: Kind, expect: Expect) -> None:
     allowed = {*kind.fields, IGNORE, *(LEVEL + level for level in expect.levels or ())}
-    open_ended = (LEVEL,) * (expect.levels is None) + (CHOICE,) * kind.has_choices
+    allowed |= {CHOICE + choice for choice in (expect.choices or {}).values()}
+    open_ended = (LEVEL,) * (expect.levels is None) + (CHOICE,) * (kind.has_choices and not expect.choices)
     mapped = set()
     for header, role in expect.mapping.items():
         places = [at for at, key in enumerate(keys) if header == f"#{at + 1}" or header_key(header) == key]
@@ -188,7 +189,8 @@ def _apply_mapping(table: Table, keys: list[str], roles: list[str], kind: Kind, 
                 roles=", ".join([*sorted(allowed), *(f"{prefix}…" for prefix in open_ended)]),
             )
         for at in places:
-            roles[at] = role + table.columns[at].header if role in open_ended else role
+            own = _level_name(table.columns[at]) if role == LEVEL else table.columns[at].header
+            roles[at] = role + own if role in open_ended else role
             mapped.add(at)
     taken = {roles[at] for at in mapped if not roles[at].startswith(CHOICE)}
     for at, role in enumerate(roles):
@@ -235,7 +237,7 @@ def _place_levels(table: Table, keys: list[str], roles: list[str], kind: Kind, e
     if expect.levels is None:
         mapped = [at for at, role in enumerate(roles) if role.startswith(LEVEL)]
         for at in found:
-            roles[at] = LEVEL + table.columns[at].header
+            roles[at] = LEVEL + _level_name(table.columns[at])
         order = _largest_first(table, keys, roles, sorted(mapped + found))
         return [roles[at].removeprefix(LEVEL) for at in order]
     for level in expect.levels:
@@ -254,6 +256,11 @@ def _place_levels(table: Table, keys: list[str], roles: list[str], kind: Kind, e
         if roles[at] == UNPLACED and kind.has_choices and could_be_choice(table.columns[at]):
             roles[at] = IGNORE
     return [level for level in expect.levels if LEVEL + level in roles]
+
+
+def _level_name(column: Column) -> str:
+    """The column “İl Adı” holds the level “İl”."""
+    return re.sub(r"(?i) (?:ad[ıi]|name)$", "", column.header)[:MAX_NAME_LENGTH]
 
 
 def _level_columns(table: Table, keys: list[str], roles: list[str], kind: Kind) -> list[int]:

@@ -25,8 +25,7 @@ def read_numbers(
     layout = read_layout(source, kind, Expect(levels=()))
     check(layout, kind)
     table = layout.table
-    if not len(table):
-        raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=table.name)
+    table.require_rows()
     columns = []
     for name in names:
         column = layout[name]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.errors import BadInput
+from app.domain.limits import MAX_REGISTERED
 from app.domain.matching import BoxIndex, Matches, RowKeys
 from app.domain.places import Places
 from app.domain.previous import Anchors, anchor
@@ -41,14 +42,16 @@ class VoteRows:
 
 def previous_rows(layout: Layout, expect: Expect) -> VoteRows:
     check(layout, PREVIOUS)
-    if not len(layout.table):
-        raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=layout.table.name)
-    return _vote_rows(layout, read_keys(layout, expect.levels), UTC, blank_is_zero=True)
+    layout.table.require_rows()
+    return _vote_rows(
+        layout, read_keys(layout, expect.levels), UTC, blank_is_zero=True, limit=cells.MAX_COUNT
+    )
 
 
 def result_rows(layout: Layout, expect: Expect, zone: tzinfo = UTC) -> VoteRows:
     check(layout, Kind(_FIELDS, ("id" if "id" in layout.roles else "box",), has_choices=True))
-    return _vote_rows(layout, read_keys(layout, expect.levels, numbered=True), zone, expect.blank_is_zero)
+    keys = read_keys(layout, expect.levels, numbered=True)
+    return _vote_rows(layout, keys, zone, expect.blank_is_zero, MAX_REGISTERED)
 
 
 def match_previous(layout: Layout, rows: VoteRows, index: BoxIndex) -> Anchors:
@@ -73,7 +76,7 @@ def _example(index: BoxIndex) -> str:
     return " / ".join((*index.paths[0], index.numbers[0]))
 
 
-def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool) -> VoteRows:
+def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool, limit: int) -> VoteRows:
     table = layout.table
     columns = [
         (column, at) for at, name in enumerate(layout.choices) for column in layout.having(CHOICE + name)
@@ -81,7 +84,7 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool)
     votes = np.zeros((len(table), len(layout.choices)), dtype=np.int64)
     blank = np.zeros((len(table), len(columns)), dtype=bool)
     for place, (column, choice) in enumerate(columns):
-        figures = cells.counts(table, column)
+        figures = cells.counts(table, column, limit)
         blank[:, place] = np.isnan(figures)
         votes[:, choice] += np.nan_to_num(figures).astype(np.int64)
     reported: NDArray[np.bool_] = ~np.logical_and.reduce(blank, axis=1)

@@ -29,6 +29,8 @@ _RUN = 500
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 T = TypeVar("T")
+Progress = Callable[[int], None] | None
+"""Is told now and then how many rows have been read."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,10 @@ class Table:
     def note(self, template: str, **values: object) -> None:
         self.notes.append(Note(template, values))
 
+    def require_rows(self) -> None:
+        if not len(self):
+            raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=self.name)
+
     def list_rows(self, which: NDArray[np.bool_]) -> str:
         numbers = self.rows[which]
         return ", ".join(map(str, numbers[:5])) + (f" … ({len(numbers)})" if len(numbers) > 5 else "")
@@ -112,19 +118,19 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def read_table(source: Source, expected: Collection[str] = ()) -> Table:
+def read_table(source: Source, expected: Collection[str] = (), progress: Progress = None) -> Table:
     """Reads a table. The header is the row with the most headers that are known, or are `expected`."""
     known = KNOWN.keys() | set(map(header_key, expected))
     content = unpack(source)
     if workbook.is_workbook(content):
-        return _read_workbook(content, source, known)
+        return _read_workbook(content, source, known, progress)
     text = decode(content, source.name)
     del content
     separator = max(",;\t|", key=lambda candidate: _fit(text[:100_000], candidate, known))
     # A quote that is never closed would swallow the rest of the file unseen, were the reader not strict.
     reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return _assemble(source, reader, known, separator)
+        return _assemble(source, _told(reader, progress), known, separator)
     except csv.Error:
         raise BadInput(
             "broken_quotes",
@@ -133,6 +139,13 @@ def read_table(source: Source, expected: Collection[str] = ()) -> Table:
             file=source.name,
             row=reader.line_num,
         ) from None
+
+
+def _told(rows: Iterator[list[str]], progress: Progress) -> Iterator[list[str]]:
+    for done, row in enumerate(rows, 1):
+        if progress and done % 10_000 == 0:
+            progress(done)
+        yield row
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:
@@ -155,7 +168,7 @@ def _known_in(row: list[str], known: Collection[str]) -> int:
     return len({key for key in map(header_key, row[:MAX_COLUMNS]) if key in known})
 
 
-def _read_workbook(content: bytes, source: Source, known: Collection[str]) -> Table:
+def _read_workbook(content: bytes, source: Source, known: Collection[str], progress: Progress) -> Table:
     """Reads the first of the sheets with the most known headers, which passes over a cover sheet."""
     best, titles = None, []
     for title, rows in workbook.sheets(content, source):
@@ -164,7 +177,7 @@ def _read_workbook(content: bytes, source: Source, known: Collection[str]) -> Ta
         titles.append(title)
         if best is None or fit > best[0]:
             best = fit, title, chain(top, rows)
-    table = _assemble(source, best[2] if best else iter(()), known, "")
+    table = _assemble(source, _told(best[2], progress) if best else iter(()), known, "")
     if best and len(titles) > 1:
         table.note(
             mark("Only the sheet “{sheet}” was read, of {sheets}."), sheet=best[1], sheets=", ".join(titles)

@@ -1,12 +1,13 @@
 """A table of volunteers, and where each is to watch."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from app.domain.errors import BadInput
 from app.domain.matching import RowKeys
 from app.domain.text import fold
 from app.files import cells
-from app.files.keys import read_labels, read_paths, require
+from app.files.keys import read_labels, read_paths, read_texts, require
 from app.files.layout import Expect, Kind, Layout, check
 
 VOLUNTEERS = Kind(("name", "surname", "phone", "role", "school", "box", "id"), required=("name",))
@@ -35,14 +36,9 @@ class VolunteerRows:
 def volunteer_rows(layout: Layout, expect: Expect) -> VolunteerRows:
     check(layout, VOLUNTEERS)
     table = layout.table
-    if not len(table):
-        raise BadInput("no_rows", "{file} has headers, but no rows under them.", file=table.name)
+    table.require_rows()
     require(table, layout["name"])
-
-    def texts(role: str) -> list[str]:
-        column = layout.column(role)
-        return column.spread(cells.names(table, column)) if column else [""] * len(table)
-
+    texts = partial(read_texts, layout)
     roles = ["observer"] * len(table)
     if column := layout.column("role"):
         roles = column.spread(

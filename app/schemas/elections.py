@@ -31,14 +31,16 @@ def _known_zone(name: str) -> str:
 
 TimeZone = Annotated[Name, AfterValidator(_known_zone)]
 Levels = Annotated[tuple[Name, ...], Field(max_length=MAX_LEVELS), AfterValidator(_distinct)]
+Choices = Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_CHOICES), AfterValidator(_distinct)]
+Registered = Annotated[int, Field(strict=True, ge=0, le=MAX_REGISTERED)]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
 
 
 class ContestIn(Body):
     id: Id
     name: Name | None = None
-    choices: Annotated[
-        tuple[Name, ...], Field(min_length=2, max_length=MAX_CHOICES), AfterValidator(_distinct)
-    ]
+    choices: Choices
     labels: dict[str, Name] = {}
     colours: dict[str, Colour] = {}
     retired: tuple[str, ...] = ()
@@ -109,11 +111,11 @@ class BoxIn(Body):
     id: Id
     path: RegionPath = ()
     number: Name
-    registered: Annotated[int, Field(strict=True, ge=0, le=MAX_REGISTERED)] | None = None
+    registered: Registered | None = None
     school: Name | None = None
     address: Name | None = None
-    lat: Annotated[float, Field(ge=-90, le=90)] | None = None
-    lon: Annotated[float, Field(ge=-180, le=180)] | None = None
+    lat: Latitude | None = None
+    lon: Longitude | None = None
 
 
 class BoxOut(BaseModel):
@@ -131,3 +133,49 @@ class BoxOut(BaseModel):
 class BoxesAdded(BaseModel):
     added: int
     total: int
+
+
+class BoxRange(Body):
+    path: RegionPath = ()
+    numbers: Annotated[str, Field(max_length=20_000, examples=["1001–1040, 1052"])]
+    registered: Registered | None = None
+    school: Name | None = None
+    levels: Levels | None = Field(None, description="Names the levels, for an election's first boxes.")
+
+
+class BoxChange(Body):
+    """What is left out stays as it is. Null clears a field that a box can do without."""
+
+    path: RegionPath | None = None
+    number: Name | None = None
+    registered: Registered | None = None
+    school: Name | None = None
+    address: Name | None = None
+    lat: Latitude | None = None
+    lon: Longitude | None = None
+    retired: bool | None = None
+
+
+class RegionRename(Body):
+    path: Annotated[RegionPath, Field(min_length=1)]
+    name: Name
+
+
+class ElectionChange(Body):
+    """What is left out stays as it is."""
+
+    name: Name | None = None
+    time_zone: TimeZone | None = None
+    levels: Levels | None = None
+    phase: Phase | None = None
+    official_fills: bool | None = None
+
+
+class ElectionCopy(Body):
+    id: Id
+    name: Name
+    contests: dict[Id, Choices] | None = Field(
+        None, description="The contests that go on, each with the choices that stay. By default, all."
+    )
+    phase: Phase = "rehearsal"
+    volunteers: bool = Field(False, description="Whether to copy the invites. They need new links.")

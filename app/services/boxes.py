@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -9,8 +10,11 @@ from app.domain.box import Box, Directory
 from app.domain.election import Path
 from app.domain.errors import BadInput, Conflict, Forbidden, TooLarge
 from app.domain.limits import MAX_BOXES
-from app.services.access import Access
-from app.store import audit, boxes, editions
+from app.domain.numbering import box_id, box_numbers
+from app.domain.places import caseless
+from app.schemas.elections import BoxChange, BoxRange
+from app.services.access import Access, require_role
+from app.store import audit, boxes, editions, elections
 
 
 async def add_boxes(access: Access, given: Sequence[Box]) -> list[Box]:
@@ -27,43 +31,110 @@ async def add_boxes(access: Access, given: Sequence[Box]) -> list[Box]:
     return await amend_boxes(access, new_ones, "boxes.added")
 
 
-async def amend_boxes(access: Access, changes: Callable[[Directory], list[Box]], action: str) -> list[Box]:
-    """Stores the boxes that `changes` adds or alters, all or none. It is asked again if another got in first."""
+async def add_range(access: Access, given: BoxRange) -> list[Box]:
+    """Returns those that were new. Numbers that the place already has are passed over, or brought back."""
+    numbers = box_numbers(given.numbers)
+
+    def new_ones(directory: Directory) -> list[Box]:
+        path, new = _as_spelt(directory, given.path), []
+        for number in numbers:
+            if (known := directory.places.get((path, number))) is None:
+                made = box_id(path, number, directory.positions)
+                new.append(Box(made, path, number, given.registered, given.school))
+            elif directory.box(known).retired:
+                new.append(directory.box(known)._replace(retired=False))
+        return new
+
+    return await amend_boxes(access, new_ones, "boxes.added", levels=given.levels)
+
+
+async def change_box(access: Access, which: str, change: BoxChange) -> Box:
+    access.box(which)
+    given = {
+        name: value
+        for name, value in change.model_dump(exclude_unset=True).items()
+        if value is not None or name not in ("path", "number", "retired")
+    }
+
+    def changed(directory: Directory) -> list[Box]:
+        box = directory.box(which)._replace(**given)
+        if (box.lat is None) != (box.lon is None):
+            raise BadInput("half_a_position", "Give both the latitude and the longitude, or neither.")
+        box = box._replace(path=_as_spelt(directory, box.path))
+        return [] if box == directory.box(which) else [box]
+
+    await amend_boxes(access, changed, "box.changed")
+    return (await access.refreshed()).directory.box(which)
+
+
+def _as_spelt(directory: Directory, typed: Path) -> Path:
+    """Typing a region's name in another case must not make a second region."""
+    path: Path = ()
+    for name, regions in zip(typed, directory.regions, strict=False):
+        key, exact = caseless(name), (*path, name)
+        same = (region for region in regions if region[:-1] == path and caseless(region[-1]) == key)
+        path = exact if exact in regions else next(same, exact)
+    return path + typed[len(path) :]
+
+
+async def amend_boxes(
+    access: Access,
+    changes: Callable[[Directory], list[Box]],
+    action: str,
+    *,
+    levels: Sequence[str] | None = None,
+    also: Callable[[Connection], None] | None = None,
+    preview: bool = False,
+) -> list[Box]:
+    """Stores the boxes that `changes` adds or alters, all or none. It is asked again if another got in first.
+
+    An election's first boxes may bring its `levels`. What `also` does is part of the same transaction.
+    """
     hub, election = access.hub, access.election
+    names = election.levels if levels is None or access.directory.boxes else tuple(levels)
+    if names != election.levels:
+        require_role(access.invite, ())
 
     def prepare(directory: Directory) -> tuple[list[Box], bytes]:
-        changed = changes(directory)
-        _check(access, directory, changed)
-        return changed, boxes.pack(changed)
+        changed = changes(directory if directory.boxes else Directory(len(names)))
+        _check(access, names, directory, changed)
+        return changed, b"" if preview else boxes.pack(changed)
 
     def store(connection: Connection, after: int, changed: list[Box], payload: bytes) -> bool:
-        stored = editions.add(connection, election.id, boxes.KIND, after, access.invite.id, payload)
-        if stored:
-            only = changed[0].id if len(changed) == 1 else None
-            audit.record(connection, election.id, access.invite.id, action, box=only, boxes=len(changed))
-        return stored
+        current = elections.find(connection, election.id, locked=True) or election
+        if not editions.add(connection, election.id, boxes.KIND, after, access.invite.id, payload):
+            return False
+        if after == 0 and current.levels != names:
+            elections.save(connection, replace(current, levels=names))
+        if also:
+            also(connection)
+        only = changed[0].id if len(changed) == 1 else None
+        audit.record(connection, election.id, access.invite.id, action, box=only, boxes=len(changed))
+        return True
 
     while True:
         directory = await hub.directory(election)
         changed, payload = await asyncio.to_thread(prepare, directory)
-        if not changed or await hub.write(store, directory.edition, changed, payload):
+        if preview or not changed or await hub.write(store, directory.edition, changed, payload):
             return changed
 
 
-def _check(access: Access, directory: Directory, changed: list[Box]) -> None:
+def _check(access: Access, levels: Sequence[str], directory: Directory, changed: list[Box]) -> None:
     ids = {box.id for box in changed}
-    if len(directory.boxes) + sum(box not in directory.positions for box in ids) > MAX_BOXES:
+    if len(directory.boxes) + len(ids.difference(directory.positions)) > MAX_BOXES:
         raise TooLarge("too_many_boxes", "An election holds at most {limit} boxes.", limit=MAX_BOXES)
+    depth, scope = directory.depth if directory.boxes else len(levels), access.invite.scope
+    everywhere = scope.covers_region(())
     taken: set[tuple[Path, str]] = set()
     for box in changed:
-        if len(box.path) != directory.depth:
+        if len(box.path) != depth:
             raise BadInput(
                 "wrong_path",
                 "Box {number} needs one name for each level: {levels}.",
                 number=box.number,
-                levels=", ".join(access.election.levels) or "–",
+                levels=", ".join(levels) or "–",
             )
-        if not access.invite.scope.covers(box):
+        if not everywhere and not scope.covers(box):
             raise Forbidden("out_of_scope", "Your link does not cover this box.")
         place = (box.path, box.number)
         if place in taken or directory.places.get(place, box.id) not in ids:

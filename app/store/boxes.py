@@ -17,11 +17,12 @@ def pack(boxes: Iterable[Box]) -> bytes:
 
 def load(connection: Connection, known: Directory | None, election: Election) -> Directory:
     """The directory as it now stands, reading only the editions that `known` lacks."""
-    if known is None or known.depth != len(election.levels):
-        known = Directory(len(election.levels))
+    known = known or Directory(len(election.levels))
     newer = editions.after(connection, election.id, KIND, known.edition)
     if not newer:
         return known
+    if not known.boxes:  # The first boxes may bring the levels with them.
+        known = Directory(len(newer[0].content[0][1]))
     paths: dict[Path, Path] = {}  # Neighbours share one tuple, which halves a country's memory.
     changed = (
         Box(box_id, paths.setdefault(tuple(path), tuple(path)), *rest)

@@ -1,6 +1,7 @@
 """Uploads of a contest's official results. Each edition is one upload, or withdraws one."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
@@ -44,7 +45,17 @@ def pack_withdrawal(number: int) -> bytes:
     return editions.pack({"withdraws": number})
 
 
-def rows_of(edition: editions.Edition) -> Official:
+def upload(connection: Connection, election: str, contest: str, number: int) -> Official:
+    return _rows_of(_edition(connection, election, contest, number))
+
+
+def _edition(connection: Connection, election: str, contest: str, number: int) -> editions.Edition:
+    edition = editions.get(connection, election, kind(contest), number)
+    assert edition is not None
+    return edition
+
+
+def _rows_of(edition: editions.Edition) -> Official:
     content = edition.content
     facts = np.zeros(len(content["positions"]), FACTS)
     facts["version"], facts["received_at"] = edition.number, edition.created_at
@@ -61,12 +72,7 @@ def load(connection: Connection, known: Uploads | None, election: str, contest: 
     if latest == known.edition:
         return known
     versions, results = dict(known.versions), {False: known.real, True: known.practice}
-
-    def read(number: int) -> editions.Edition:
-        edition = editions.get(connection, election, kind(contest), number)
-        assert edition is not None
-        return edition
-
+    read = partial(_edition, connection, election, contest)
     for edition in map(read, range(known.edition + 1, latest + 1)):
         content = edition.content
         if number := content.get("withdraws"):
@@ -75,10 +81,10 @@ def load(connection: Connection, known: Uploads | None, election: str, contest: 
             results[rehearsal] = Official()
             for version in versions.values():
                 if version.rehearsal == rehearsal and not version.withdrawn:
-                    results[rehearsal] = results[rehearsal].updated(rows_of(read(version.number)))
+                    results[rehearsal] = results[rehearsal].updated(_rows_of(read(version.number)))
         else:
             rehearsal = content["rehearsal"]
             about = content["file"], content["sha256"], len(content["positions"]), rehearsal
             versions[edition.number] = Version(edition.number, edition.created_at, edition.created_by, *about)
-            results[rehearsal] = results[rehearsal].updated(rows_of(edition))
+            results[rehearsal] = results[rehearsal].updated(_rows_of(edition))
     return Uploads(latest, versions, results[False], results[True])

@@ -22,7 +22,6 @@ class PreviousRows:
     """The regions of the rows that are not anchored to a box of their own, in order."""
     votes: NDArray[np.int64]
     registered: NDArray[np.float64]
-    created_at: float = 0
 
 
 def kind(name: str, *, group: bool = False) -> str:
@@ -33,7 +32,7 @@ def pack(rows: PreviousRows | None) -> bytes:
     """None removes the previous results."""
     if rows is None:
         return editions.pack(None)
-    flat = {"anchors": vars(rows.anchors), "votes": rows.votes.ravel(), "created_at": None}
+    flat = {"anchors": vars(rows.anchors), "votes": rows.votes.ravel()}
     return editions.pack(vars(rows) | flat)
 
 
@@ -48,5 +47,4 @@ def load(connection: Connection, _known: PreviousRows | None, election: str, its
         list(map(tuple, content["areas"])),
         np.array(content["votes"], dtype=np.int64).reshape(-1, len(content["choices"])),
         np.array(content["registered"], dtype=np.float64),
-        edition.created_at,
     )

@@ -3,10 +3,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from app.domain.box import Box
-from app.schemas.elections import BoxesAdded, BoxIn, BoxOut
-from app.services import boxes
+from app.schemas.elections import BoxChange, BoxesAdded, BoxIn, BoxOut, BoxRange, RegionRename
+from app.services import boxes, renaming
 from app.web.api import BOX, ELECTION
-from app.web.auth import Coordinator, Member
+from app.web.auth import Admin, Coordinator, Member
 
 router = APIRouter(tags=["Boxes"])
 
@@ -23,3 +23,22 @@ async def add_boxes(
 @router.get(BOX)
 async def get_box(access: Member, box: str) -> BoxOut:
     return BoxOut(**access.box(box)._asdict())
+
+
+@router.post(ELECTION + "/box-ranges", status_code=201)
+async def add_box_range(access: Coordinator, given: BoxRange) -> BoxesAdded:
+    """Adds the boxes of one place by their numbers. Those that it already has are passed over."""
+    added = await boxes.add_range(access, given)
+    return BoxesAdded(added=len(added), total=len((await access.refreshed()).directory.boxes))
+
+
+@router.patch(BOX)
+async def change_box(access: Coordinator, box: str, change: BoxChange) -> BoxOut:
+    """Corrects, moves or retires a box. Its tallies and sheets stay with it."""
+    return BoxOut(**(await boxes.change_box(access, box, change))._asdict())
+
+
+@router.patch(ELECTION + "/regions", status_code=204)
+async def rename_region(access: Admin, given: RegionRename) -> None:
+    """Contests, invites and boundaries follow. Under a neighbour's name, the two regions become one."""
+    await renaming.rename_region(access, given.path, given.name)

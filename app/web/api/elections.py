@@ -1,10 +1,11 @@
 from fastapi import APIRouter
 
-from app.schemas.elections import ElectionIn, ElectionOut
-from app.services import elections
+from app.domain.errors import BadInput
+from app.schemas.elections import ContestIn, ContestOut, ElectionChange, ElectionCopy, ElectionIn, ElectionOut
+from app.services import contests, elections, runoff
 from app.store.elections import newest_first
-from app.web.api import ELECTION
-from app.web.auth import AdminCaller, Anyone, Caller, TheHub
+from app.web.api import CONTEST, ELECTION
+from app.web.auth import Admin, AdminCaller, Anyone, Caller, TheHub
 
 router = APIRouter(tags=["Elections"])
 
@@ -25,3 +26,36 @@ async def list_elections(hub: TheHub, caller: Caller) -> list[ElectionOut]:
 @router.get(ELECTION)
 async def get_election(access: Anyone) -> ElectionOut:
     return ElectionOut.of(access.election)
+
+
+@router.patch(ELECTION)
+async def change_election(access: Admin, change: ElectionChange) -> ElectionOut:
+    """Going live sets all rehearsal evidence aside. A closed election can be opened again."""
+    return ElectionOut.of(await elections.change_election(access, change))
+
+
+@router.post(ELECTION + "/copies", status_code=201)
+async def copy_election(access: Admin, copy: ElectionCopy) -> ElectionOut:
+    """A new election with the same boxes and boundaries, and this one's results as its previous results."""
+    return ElectionOut.of(await runoff.copy_election(access, copy))
+
+
+@router.post(ELECTION + "/contests", status_code=201)
+async def add_contest(access: Admin, given: ContestIn) -> ContestOut:
+    """Adding the same contest again succeeds; other content under its id is a conflict."""
+    election = await contests.save_contests(access, [given.to_contest()], correct=False)
+    return ContestOut.of(election.contest(given.id))
+
+
+@router.put(CONTEST)
+async def correct_contest(access: Admin, contest: str, given: ContestIn) -> ContestOut:
+    """A choice that is left out is retired, if any vote for it may exist."""
+    if access.election.contest(contest).id != given.id:
+        raise BadInput("id_is_permanent", "An id cannot be changed. Change the name.")
+    return ContestOut.of((await contests.save_contests(access, [given.to_contest()])).contest(contest))
+
+
+@router.delete(CONTEST, status_code=204)
+async def remove_contest(access: Admin, contest: str) -> None:
+    """Only while nothing can have been counted in it."""
+    await contests.remove_contest(access, contest)

@@ -1,0 +1,80 @@
+"""A table of contests: a row for each choice on each constituency's ballot."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from app.domain.election import Path
+from app.domain.errors import BadInput
+from app.domain.places import Places, caseless
+from app.files import cells
+from app.files.boxes import optional_counts
+from app.files.keys import read_paths, read_texts
+from app.files.layout import Kind, Layout, check
+
+CONTESTS = Kind(("contest", "choice", "label", "colour", "order"), required=("choice",))
+
+
+@dataclass
+class Ballot:
+    name: str
+    regions: dict[Path, None] = field(default_factory=dict)
+    places: dict[str, float] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    colours: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return tuple(sorted(self.places, key=self.places.__getitem__))
+
+
+def ballots(layout: Layout, places: Places, known_choices: list[str]) -> list[Ballot]:
+    """Without a contest's name, each region is a contest. A row with no choice only adds its region."""
+    check(layout, CONTESTS)
+    table = layout.table
+    table.require_rows()
+    names, choices, labels = (read_texts(layout, role) for role in ("contest", "choice", "label"))
+    column = layout.column("colour")
+    colours = (
+        column.spread(cells.parse(table, column, _colour, _not_a_colour)) if column else [""] * len(table)
+    )
+    order = np.nan_to_num(optional_counts(layout, "order"), nan=np.inf)
+    spelt = {caseless(choice): choice for choice in known_choices}
+    found: dict[str, Ballot] = {}
+    for at, path in enumerate(read_paths(layout, whole=False)):
+        regions = places.find(path)
+        if len(regions) != 1 or not (name := names[at] or " / ".join(regions[0])):
+            raise BadInput(
+                "unknown_region",
+                "{file}, row {row}: “{path}” is not one of this election's regions.",
+                file=table.name,
+                row=int(table.rows[at]),
+                path=" / ".join(path),
+            )
+        ballot = found.setdefault(caseless(name), Ballot(name))
+        if path:
+            ballot.regions[regions[0]] = None
+        if choices[at]:
+            choice = spelt.setdefault(caseless(choices[at]), choices[at])
+            ballot.places.setdefault(choice, order[at])
+            ballot.labels |= {choice: labels[at]} if labels[at] else {}
+            ballot.colours |= {choice: colours[at]} if colours[at] else {}
+    for ballot in found.values():
+        if len(ballot.places) < 2:
+            raise BadInput(
+                "too_few_choices",
+                "{file}: “{name}” needs two choices or more.",
+                file=table.name,
+                name=ballot.name,
+            )
+    return list(found.values())
+
+
+def _colour(text: str) -> str | None:
+    digits = re.fullmatch("#?([0-9a-f]{6})", text.lower())
+    return f"#{digits[1]}" if digits else None if text else ""
+
+
+def _not_a_colour(**place: object) -> BadInput:
+    return BadInput("not_a_colour", "{file}, row {row}: “{value}” is not a colour such as #0072b2.", **place)

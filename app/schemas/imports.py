@@ -1,0 +1,113 @@
+"""Uploads, and what has come of them."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from app.domain.limits import MAX_LEVELS
+from app.schemas.common import Body, Id, Name
+
+ImportKind = Literal["boxes", "contests", "previous", "official", "boundaries"]
+Stage = Literal["waiting", "reading", "checking", "saving"]
+
+
+class ImportOptions(Body):
+    name: Name = Field("file", description="The file's name, for messages and the record.")
+    preview: bool = Field(False, description="Says what would happen, and stores nothing.")
+    contest: Id | None = Field(None, description="Of previous or official results, if there are several.")
+    group: Id | None = Field(None, description="A group of contests, in place of one contest.")
+    column: Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=500)] = Field(
+        [],
+        description="HEADER=ROLE, or #3=ROLE for the third column. A role is a canonical header, level:NAME, "
+        "choice:NAME or ignore.",
+    )
+    accept_suggestions: bool = Field(False, description="Takes the columns that look like choices for such.")
+    blank_is_zero: bool = Field(False, description="An empty cell beside other choices' votes is no votes.")
+    moved: bool | None = Field(
+        None, description="Whether a known box number under another place's name is that box, or a new one."
+    )
+    retire_missing: bool = Field(False, description="Retires the boxes that the file lacks.")
+    depth: int | None = Field(None, ge=1, le=MAX_LEVELS, description="The level of the boundaries, from 1.")
+    attribution: Name | None = Field(None, description="The boundaries' credit, if the file has none.")
+
+
+class ColumnRead(BaseModel):
+    header: str
+    role: str
+    suggested: bool = Field(description="The role is a guess, which an import takes only when told to.")
+    samples: list[str]
+
+
+class Fault(BaseModel):
+    code: str
+    detail: str
+
+
+class ImportReport(BaseModel):
+    kind: ImportKind
+    file: str
+    stored: bool = False
+    rows: int = 0
+    columns: list[ColumnRead] = []
+    roles: list[str] = Field([], description="What a column can be. One that ends in a colon takes any name.")
+    levels: list[str] = []
+    choices: list[str] = []
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    unmatched: int = 0
+    unmatched_rows: list[str] = Field([], description="The first of them.")
+    notes: list[str] = []
+    problem: Fault | None = Field(None, description="In a preview, why the import would be refused.")
+
+
+class Progress(BaseModel):
+    stage: Stage
+    rows: int = 0
+
+
+class OfficialVersion(BaseModel):
+    number: int
+    created_at: datetime
+    file: str
+    sha256: str
+    boxes: int
+    rehearsal: bool
+    withdrawn: bool
+
+
+class OfficialRow(BaseModel):
+    box: str
+    path: tuple[str, ...]
+    number: str
+    counts: dict[str, int]
+    invalid: int | None
+    version: int
+
+
+class PreviousSummary(BaseModel):
+    file: str
+    choices: tuple[str, ...]
+    by_box: int
+    by_area: int
+
+
+class ContestSummary(BaseModel):
+    boxes: int
+    previous: PreviousSummary | None
+    official: int = Field(description="The boxes that have an official result.")
+
+
+class LevelSummary(BaseModel):
+    name: str
+    regions: int
+    outlines: int
+
+
+class SetupSummary(BaseModel):
+    boxes: int
+    retired: int
+    levels: list[LevelSummary]
+    attributions: tuple[str, ...]
+    contests: dict[str, ContestSummary]

@@ -1,0 +1,149 @@
+"""How far an election's set-up has got, and taking back what was uploaded."""
+
+import asyncio
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.domain.election import Contest, Path
+from app.domain.errors import Conflict, NotFound
+from app.domain.matching import number_key
+from app.domain.official import Official
+from app.schemas.common import Page
+from app.schemas.elections import BoxOut
+from app.schemas.imports import ContestSummary, LevelSummary, OfficialRow, PreviousSummary, SetupSummary
+from app.services import results
+from app.services.access import Access
+from app.store import audit, editions, official, outlines, previous
+
+
+async def summary(access: Access) -> SetupSummary:
+    hub, election, directory = access.hub, access.election, access.directory
+    drawn = await results.outlines(hub, election)
+    uploaded = [
+        (
+            contest,
+            await results.previous(hub, election, contest),
+            await results.official(hub, election, contest),
+        )
+        for contest in election.contests.values()
+    ]
+
+    def count() -> SetupSummary:
+        active = directory.active
+        contests = {}
+        for contest, before, announced in uploaded:
+            held = np.flatnonzero(directory.within(*contest.regions or [()]) & active)
+            earlier = None
+            if before:
+                depth = before.by_position.depth[held]
+                by_box = int((depth > directory.depth).sum())
+                earlier = PreviousSummary(
+                    file=before.rows.file,
+                    choices=before.choices,
+                    by_box=by_box,
+                    by_area=int((depth > 0).sum()) - by_box,
+                )
+            reported = int(announced.at(held, ()).reported.sum()) if announced else 0
+            contests[contest.id] = ContestSummary(boxes=len(held), previous=earlier, official=reported)
+        levels = [
+            LevelSummary(
+                name=name,
+                regions=len(np.unique(directory.region_codes[active, level])),
+                outlines=sum(path in regions for path in drawn.shapes),
+            )
+            for level, (name, regions) in enumerate(zip(election.levels, directory.regions, strict=False))
+        ]
+        return SetupSummary(
+            boxes=int(active.sum()),
+            retired=int((~active).sum()),
+            levels=levels,
+            attributions=drawn.attributions,
+            contests=contests,
+        )
+
+    return await asyncio.to_thread(count)
+
+
+def find_boxes(access: Access, path: Path, number: str | None, offset: int, limit: int) -> Page[BoxOut]:
+    """Retired boxes too, so that they can be brought back."""
+    directory = access.directory
+    found = np.flatnonzero(directory.within(path) & access.invite.scope.mask(directory)).tolist()
+    if number:
+        wanted = number_key(number.strip())
+        found = [at for at in found if number_key(directory.boxes[at].number) == wanted]
+    items = [BoxOut(**directory.boxes[at]._asdict()) for at in found[offset : offset + limit]]
+    return Page(items=items, total=len(found))
+
+
+async def official_rows(
+    access: Access, contest: Contest, version: int | None, path: Path, offset: int, limit: int
+) -> Page[OfficialRow]:
+    """As they now stand, or as one upload gave them."""
+    hub, election = access.hub, access.election
+    if version is None:
+        rows = await results.official(hub, election, contest) or Official()
+    else:
+        await _require_version(access, contest, version)
+        rows = await hub.database.read(official.upload, election.id, contest.id, version)
+    directory = await hub.directory(election)
+
+    def page() -> Page[OfficialRow]:
+        shown = np.flatnonzero((directory.within(path) & access.invite.scope.mask(directory))[rows.positions])
+        items = []
+        for at in shown[offset : offset + limit].tolist():
+            box, facts = directory.boxes[int(rows.positions[at])], rows.facts[at]
+            items.append(
+                OfficialRow(
+                    box=box.id,
+                    path=box.path,
+                    number=box.number,
+                    counts=dict(zip(rows.choices, rows.counts[at].tolist(), strict=True)),
+                    invalid=None if np.isnan(facts["invalid"]) else int(facts["invalid"]),
+                    version=int(facts["version"]),
+                )
+            )
+        return Page(items=items, total=len(shown))
+
+    return await asyncio.to_thread(page)
+
+
+async def withdraw_official(access: Access, contest: Contest, version: int) -> None:
+    """The results become what the other uploads make them. The version stays on record."""
+    if not (await _require_version(access, contest, version)).withdrawn:
+        payloads = {official.kind(contest.id): official.pack_withdrawal(version)}
+        await store_editions(access, payloads, "official.withdrawn", contest=contest.id, version=version)
+
+
+async def remove_previous(access: Access, contest: Contest) -> None:
+    """The contest's own, or else its group's."""
+    kind = previous.kind(contest.id)
+    if contest.group and await results.previous_rows(access.hub, access.election, kind) is None:
+        kind = previous.kind(contest.group, group=True)
+    await store_editions(access, {kind: previous.pack(None)}, "previous.removed", contest=contest.id)
+
+
+async def remove_boundaries(access: Access) -> None:
+    await store_editions(access, {outlines.KIND: outlines.pack(outlines.Outlines())}, "boundaries.removed")
+
+
+async def store_editions(
+    access: Access, payloads: dict[str, bytes], action: str, *, after: int | None = None, **details: object
+) -> None:
+    """Adds an edition of each kind, all or none. If it builds on another, that must still be the latest."""
+    election, author = access.election.id, access.invite.id
+
+    def store(connection: Connection) -> None:
+        for kind in sorted(payloads):  # In one order, so that two workers' locks cannot cross.
+            if not editions.add(connection, election, kind, after, author, payloads[kind]):
+                raise Conflict("changed_meanwhile", "Someone else changed this just now. Try again.")
+        audit.record(connection, election, author, action, box=None, **details)
+
+    await access.hub.write(store)
+
+
+async def _require_version(access: Access, contest: Contest, number: int) -> official.Version:
+    versions = (await results.official_uploads(access.hub, access.election, contest)).versions
+    if number not in versions:
+        raise NotFound("unknown_version", "The official results have no version {number}.", number=number)
+    return versions[number]
