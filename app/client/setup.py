@@ -71,7 +71,7 @@ class SetupCalls(Transport):
     ) -> ImportReport:
         """The options are those of `ImportOptions`."""
         if isinstance(file, Path):
-            file, options = file.read_bytes(), {"name": file.name} | options
+            options, file = {"name": file.name} | options, file.read_bytes()
         return self.call(ImportReport, "POST", f"{ELECTIONS}/{election}/imports/{kind}", file, **options)
 
     def setup(self, election: str) -> SetupSummary:

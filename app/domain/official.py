@@ -66,7 +66,7 @@ class Official:
         _, counts, facts = self.at(positions, choices)
         news = self.changed_by(upload)
         rows, given = positions.searchsorted(upload.positions[news]), upload.facts[news]
-        counts[np.ix_(rows, [choices.index(choice) for choice in upload.choices])] = upload.counts[news]
+        counts[rows[:, None], [choices.index(choice) for choice in upload.choices]] = upload.counts[news]
         # Old sums would contradict new votes, so those two are not carried over.
         for name in ("invalid", "registered"):
             given[name] = np.where(np.isnan(given[name]), facts[name][rows], given[name])

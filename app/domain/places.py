@@ -118,7 +118,7 @@ def _first_spellings(
     for path, number in zip(paths, numbers, strict=True):
         if path[:depth] in boxes:
             boxes[path[:depth]].add((path[depth:], number))
-    renamed = {}
+    renamed: dict[Path, Path] = {}
     for group in groups:
         for region in group:
             name = region[-1]

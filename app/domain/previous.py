@@ -64,7 +64,7 @@ def previous_by_box(
         sums = _sums(region, np.r_[carrier, anchors.box[within]], np.r_[carried, figures[within]])
         has_own = np.unique(region[anchors.box[stated]])
         sums[has_own] = _sums(region, anchors.box[stated], figures[stated])[has_own]
-        known = sums[:, :-1].any(axis=1)
+        known = sums[:, :-1].sum(axis=1) > 0
         takers = (source == 0) & known[region]
         result[takers], source[takers] = sums[region[takers]], level
         carrier, carried = np.unique(region, return_index=True)[1][known], sums[known]

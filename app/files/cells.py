@@ -123,7 +123,7 @@ def decimals(table: Table, column: Column, *, small: bool = False) -> NDArray[np
         return BadInput(
             "not_a_number",
             "{file}, row {row}, column “{column}”: “{value}” is not a number like {example}.",
-            example=f"12{point}5",
+            example=point.join(("12", "5")),
             **place,
         )
 

@@ -72,7 +72,7 @@ def _as_previous(access: Access, parts: list[tuple[Board, Official | None]]) -> 
     for board, official in parts:
         reported, announced, _ = (official or Official()).at(board.positions, board.contest.choices)
         counts = np.where(reported[:, None], announced, board.counts * board.facts["complete"][:, None])
-        votes[np.ix_(board.positions, [choices.index(choice) for choice in board.contest.choices])] = counts
+        votes[board.positions[:, None], [choices.index(choice) for choice in board.contest.choices]] = counts
     known = np.flatnonzero(votes[: len(directory.boxes)].any(axis=1))
     if not len(known):
         return None

@@ -189,5 +189,5 @@ def _upload_of(
     facts = np.zeros(len(mine), FACTS)
     for name in FIGURES:
         facts[name] = getattr(rows, name)[mine]
-    counts = rows.votes[np.ix_(mine, [rows.choices.index(choice) for choice in choices])]
+    counts = rows.votes[mine[:, None], [rows.choices.index(choice) for choice in choices]]
     return Official(choices, box[mine], counts.astype(np.int32), facts)

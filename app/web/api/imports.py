@@ -46,7 +46,7 @@ async def import_file(
 async def _lines(request: Request, run: Callable[..., Awaitable[ImportReport]]) -> AsyncIterator[bytes]:
     loop = asyncio.get_running_loop()
     steps: asyncio.Queue[Progress | None] = asyncio.Queue()
-    task = asyncio.ensure_future(run(progress=partial(loop.call_soon_threadsafe, steps.put_nowait)))
+    task = asyncio.ensure_future(run(progress=lambda step: loop.call_soon_threadsafe(steps.put_nowait, step)))
     task.add_done_callback(lambda _: steps.put_nowait(None))
     try:
         while step := await steps.get():

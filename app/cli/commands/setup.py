@@ -1,0 +1,109 @@
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.imports import as_admin, import_path, with_database
+from app.cli.options import DatabaseOption
+from app.domain.election import Election, Phase
+from app.domain.errors import NotFound
+from app.schemas.elections import BoxRange, ContestIn, ElectionChange, ElectionCopy, ElectionIn
+from app.schemas.imports import ImportKind
+from app.services import setup
+from app.services.access import Access, local_admin
+from app.services.boxes import add_range
+from app.services.contests import save_contests
+from app.services.elections import change_election, create_election
+from app.services.hub import Hub
+from app.services.runoff import copy_election
+
+
+def command(
+    election: Annotated[str, typer.Argument(help="The election's id: letters, digits, - and _.")],
+    name: str | None = None,
+    time_zone: Annotated[str | None, typer.Option(help="Such as Europe/Istanbul.")] = None,
+    level: Annotated[
+        list[str] | None, typer.Option(help="A level's name, largest first. A table of boxes brings its own.")
+    ] = None,
+    contest: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=A,B", help="A contest's choices in ballot order; A#0072b2 gives a colour."),
+    ] = None,
+    boxes: Annotated[Path | None, typer.Option(help="A table of boxes.")] = None,
+    numbers: Annotated[str | None, typer.Option(help="Boxes by their numbers: 1001-1040.")] = None,
+    path: Annotated[list[str] | None, typer.Option(help="Their region: once for each level.")] = None,
+    previous: Annotated[Path | None, typer.Option(help="A table of previous results.")] = None,
+    boundaries: Annotated[list[Path] | None, typer.Option(help="A GeoJSON file.")] = None,
+    phase: Annotated[Phase | None, typer.Option(help="A new election starts in rehearsal.")] = None,
+    runoff_of: Annotated[
+        str | None, typer.Option(help="Copy that election, with its results as the previous ones.")
+    ] = None,
+    database: DatabaseOption = "sandik.db",
+) -> None:
+    """Set up an election, or correct one. Prints how far its set-up has got."""
+
+    async def work(hub: Hub) -> None:
+        change = ElectionChange(name=name, time_zone=time_zone, levels=tuple(level) if level else None)
+        new = ElectionIn(id=election, name=name or election, phase="rehearsal")
+        access = await _opened(hub, new, runoff_of)
+        await change_election(access, change)
+        if contest:
+            await save_contests(access, [_contest(each, access.election).to_contest() for each in contest])
+        if numbers:
+            await add_range(await access.refreshed(), BoxRange(path=tuple(path or ()), numbers=numbers))
+        files: list[tuple[ImportKind, Path | None]] = [("boxes", boxes), ("previous", previous)]
+        files += [("boundaries", file) for file in boundaries or ()]
+        for kind, file in files:
+            if file:
+                await import_path(access, kind, file)
+        await change_election(access, ElectionChange(phase=phase))
+        await _describe(await access.refreshed())
+
+    with_database(database, work)
+
+
+async def _opened(hub: Hub, new: ElectionIn, runoff_of: str | None) -> Access:
+    try:
+        return await as_admin(hub, new.id)
+    except NotFound:
+        if runoff_of:
+            await copy_election(await as_admin(hub, runoff_of), ElectionCopy(id=new.id, name=new.name))
+        else:
+            await create_election(hub, local_admin(), new)
+    return await as_admin(hub, new.id)
+
+
+def _contest(typed: str, election: Election) -> ContestIn:
+    """What is not typed stays as it is."""
+    key, _, listed = typed.partition("=")
+    parts = [re.split(r"(?=#[0-9a-fA-F]{6}$)", part.strip()) for part in listed.split(",")]
+    choices = tuple(part[0].strip() for part in parts)
+    colours = {part[0].strip(): part[1] for part in parts if len(part) > 1}
+    if not (known := election.contests.get(key)):
+        return ContestIn(id=key, choices=choices, colours=colours)
+    kept = [choice for choice in choices if choice in known.choices]
+    return ContestIn(
+        id=key,
+        name=known.name,
+        choices=choices,
+        labels={choice: known.label(choice) for choice in kept},
+        colours={choice: known.colour(choice) for choice in kept} | colours,
+        regions=known.regions,
+        group=known.group,
+    )
+
+
+async def _describe(access: Access) -> None:
+    election, summary = access.election, await setup.summary(access)
+    typer.echo(
+        f"{election.name} ({election.id}): {election.phase}, {election.time_zone}, {summary.boxes:,} boxes"
+    )
+    for level in summary.levels:
+        typer.echo(f"  {level.name}: {level.regions:,} regions, {level.outlines:,} with a boundary")
+    for key, its in summary.contests.items():
+        earlier = its.previous.by_box + its.previous.by_area if its.previous else 0
+        typer.echo(
+            f"  {key} ({', '.join(election.contest(key).choices)}): {its.boxes:,} boxes, {earlier:,} with a "
+            f"previous result, {its.official:,} with an official one"
+        )

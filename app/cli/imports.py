@@ -1,0 +1,67 @@
+"""What `sandik setup` and `sandik import` share: the admin's access, and importing with a report."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import typer
+from pydantic import ValidationError
+from rich.console import Console
+
+from app.domain.errors import BadInput
+from app.files.layout import CHOICE
+from app.files.source import Upload, unpack
+from app.schemas.imports import ImportKind, ImportOptions, ImportReport, Progress
+from app.services.access import Access, grant, local_admin
+from app.services.hub import Hub, open_hub
+from app.services.imports import run_import
+from app.services.settings import Settings
+
+
+def with_database(database: str, work: Callable[[Hub], Awaitable[None]]) -> None:
+    """A server that is running on the same database sees each change within a moment."""
+
+    async def run() -> None:
+        async with open_hub(Settings(database=database)) as hub:
+            await work(hub)
+
+    try:
+        asyncio.run(run())
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first.get("ctx", {}).get("error", first["msg"])
+        field = ".".join(map(str, first["loc"]))
+        raise BadInput(
+            "invalid_request", "“{field}” is not valid: {cause}", field=field, cause=cause
+        ) from None
+
+
+async def as_admin(hub: Hub, election: str) -> Access:
+    return await grant(hub, local_admin(), election, ())
+
+
+async def import_path(access: Access, kind: ImportKind, file: Path, **options: object) -> ImportReport:
+    """As on any command line, a numeric column that is not a known header is a choice, and is listed."""
+    given = ImportOptions.model_validate({"name": file.name, "accept_suggestions": True, **options})
+    with Console(stderr=True).status("") as status:
+
+        def show(step: Progress) -> None:
+            status.update(f"{step.stage.capitalize()} {kind}: {step.rows:,} rows")
+
+        report = await run_import(access, kind, Upload(file.name, unpack(file)), given, progress=show)
+    lines = [
+        f"{report.rows:,} rows: {report.added:,} new, {report.changed:,} changed, {report.unchanged:,} as before"
+    ]
+    if given.preview:
+        lines += [f"“{column.header}” is read as {column.role}" for column in report.columns]
+    elif choices := [column for column in report.columns if column.role.startswith(CHOICE)]:
+        lines.append(
+            "choices: " + ", ".join(_named(it.header, it.role.removeprefix(CHOICE)) for it in choices)
+        )
+    for line in (*lines, *report.notes):
+        typer.echo(f"{file.name}: {line}", err=True)
+    return report
+
+
+def _named(header: str, choice: str) -> str:
+    return choice if header == choice else f"{choice} (from {header})"

@@ -1,0 +1,30 @@
+import json
+
+from tests.support.command import sandik
+
+
+def test_an_election_is_set_up_corrected_and_copied_beside_a_running_server(sqlite_server, tmp_path):
+    def run(*arguments):
+        return sandik(*arguments, "--database", sqlite_server.database)
+
+    boxes, official = tmp_path / "boxes.csv", tmp_path / "official.csv"
+    boxes.write_text("town,box,registered\nVan,1,300\n", encoding="utf-8")
+    official.write_text("town;box;Yes;No\nVAN;1;1.200;7\n", encoding="utf-8")
+    made = run("setup", "by-command", "--contest", "vote=Yes#00aa00,No", "--boxes", boxes, "--phase", "live")
+    assert "by-command): live, UTC, 1 boxes" in made.stdout, made.stderr
+
+    imported = run("import", "by-command", "official", official, "--json")
+    assert json.loads(imported.stdout)["added"] == 1
+    assert "choices: Yes, No" in imported.stderr
+
+    copied = run("setup", "by-command-2", "--runoff-of", "by-command", "--numbers", "2-4", "--path", "van")
+    assert "4 boxes, 4 with a previous result" in copied.stdout, copied.stderr
+    election = sqlite_server.http.get("/api/v1/elections/by-command-2").json()
+    assert election["contests"][0]["colours"]["Yes"] == "#00aa00"
+
+
+def test_a_bad_option_is_named_without_a_traceback(tmp_path):
+    refused = sandik("setup", "e", "--time-zone", "Mars", "--database", tmp_path / "sandik.db")
+    assert refused.returncode == 1
+    assert "“Mars” is no time zone" in refused.stderr
+    assert "Traceback" not in refused.stderr
