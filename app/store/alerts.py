@@ -1,7 +1,8 @@
 """Alerts with what was decided about them, the thresholds of surprise, and each contest's latest drill."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -13,7 +14,6 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     LargeBinary,
-    RowMapping,
     String,
     Table,
     Text,
@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from app.domain.alerts import Alert, AlertKey, Finding, Thresholds
+from app.store.bulk import fetch
 from app.store.changes import announce
 from app.store.database import lock
 from app.store.schema import metadata
@@ -62,6 +63,10 @@ drills = Table(
 
 _PLAIN = ("rehearsal", "raised_at", "cleared_at", "decision", "reopened", "assignee", "note")
 _KEY = ("election", "contest", "box", "check_name")
+_READ = select(*alerts.c["revision", "contest", "box", "check_name", "finding", *_PLAIN]).where(
+    alerts.c.election == bindparam("election")
+)
+_SINCE = _READ.where(alerts.c.revision > bindparam("seen"))
 _DELETE = alerts.delete().where(*(alerts.c[name] == bindparam(name) for name in _KEY))
 
 
@@ -76,21 +81,20 @@ class Ledger:
         return self.by_contest.get(contest, {})
 
 
-def _read(row: RowMapping) -> tuple[AlertKey, Alert]:
-    key = AlertKey(row["contest"], row["box"], row["check_name"])
-    return key, Alert(Finding(**row["finding"]), **{name: row[name] for name in _PLAIN})
+def _read(row: Sequence[Any]) -> tuple[AlertKey, Alert]:
+    _, contest, box, check, finding, *plain = row
+    return AlertKey(contest, box, check), Alert(Finding(**finding), *plain)
 
 
 def load(connection: Connection, known: Ledger | None, election: str) -> Ledger:
     """Reads only what has changed since `known`. Revisions are taken under a lock, so they commit in order."""
     known = known or Ledger()
-    query = select(alerts).where(alerts.c.election == election, alerts.c.revision > known.revision)
     revision = known.revision
     changed: dict[str, dict[AlertKey, Alert]] = {}
-    for row in connection.execute(query).mappings():
+    for row in fetch(connection, _SINCE, {"election": election, "seen": known.revision}):
         key, alert = _read(row)
         changed.setdefault(key.contest, {})[key] = alert
-        revision = max(revision, row["revision"])
+        revision = max(revision, row[0])
     return Ledger(revision, known.by_contest | {name: known.of(name) | new for name, new in changed.items()})
 
 
@@ -108,12 +112,11 @@ def amend(
 ) -> dict[AlertKey, Alert]:
     """Changes alerts from what they are now, so that findings and decisions never overwrite each other."""
     revision = _next_revision(connection, election)
-    query = select(alerts).where(
-        alerts.c.election == election,
+    query = _READ.where(
         alerts.c.contest.in_({key.contest for key in keys}),
         alerts.c.box.in_({key.box for key in keys}),
     )
-    before = dict(map(_read, connection.execute(query).mappings()))
+    before = dict(map(_read, connection.execute(query, {"election": election})))
     after = {key: alert for key in keys if (alert := change(key, before.get(key)))}
     rows = [
         {**dict(zip(_KEY, (election, *key), strict=True)), **asdict(alert), "revision": revision}

@@ -106,6 +106,45 @@ def test_callers_see_and_decide_only_within_their_regions(client, election):
     )
 
 
+def test_an_official_result_that_differs_is_raised_and_clears_when_corrected(client, election):
+    def upload(a, b):
+        table = f"province,district,box,A,B\nADANA,SEYHAN,1001,{a},{b}\nADANA,SEYHAN,1002,9,9\n"
+        client.import_file(election.id, "official", table.encode(), contest="president")
+
+    send_sheet(election, counts={"A": 140, "B": 110})
+    upload(14, 110)
+    (alert,) = wait_for(client, election, [("b1", "official", 126)])
+    assert (alert.seen, alert.expected) == ("The official result has A: 14.", "The sheet has A: 140.")
+    upload(140, 110)
+    wait_for(client, election, [])
+
+
+def test_a_previous_result_explains_a_box_that_differs_from_its_neighbours(client, server):
+    election = counted_election(server)
+    wait_for(client, election, [("b7", "swap", 150)])
+    rows = ["province,district,box,registered,X,Y"]
+    for n in range(40):
+        votes = election.result(f"b{n}")["counts"]
+        rows.append(
+            f"{'ADANA' if n % 2 else 'İZMİR'},MERKEZ,{1000 + n},350,{votes['A'] + n % 3},{votes['B']}"
+        )
+    table = "\n".join(rows).encode()
+    client.import_file(election.id, "previous", table, contest="president", accept_suggestions=True)
+    wait_for(client, election, [])
+
+
+def test_a_rehearsals_alerts_and_decisions_stay_behind(client, server):
+    election = server.election(phase="rehearsal")
+    for box in ("b1", "b2"):
+        send_sheet(election, box, counts={"A": 1, "B": 1}, valid=5)
+    (alert,) = wait_for(client, election, [("b1", "choices_sum", 3)], box="b1")
+    client.change_alert(election.id, alert, status="dismissed")
+    expect_status(election.request("PATCH", "", json={"phase": "live"}), 200)
+    assert client.alerts(election.id, status="all").total == 0
+    send_sheet(election, counts={"A": 1, "B": 1}, valid=5)
+    wait_for(client, election, [("b1", "choices_sum", 3)])
+
+
 def test_the_queue_is_live(client, election):
     updates = client.follow_alerts(election.id)
     assert next(updates).total == 0

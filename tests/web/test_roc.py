@@ -51,5 +51,5 @@ def test_callers_who_use_up_the_allowance_are_told_to_wait(tmp_path):
     with Server(tmp_path / "sandik.db") as server:
         answers = (server.http.post("/api/v1/roc", content=large) for _ in range(100))
         refused = next(answer for answer in answers if answer.status_code != 200)
-        assert (refused.status_code, refused.json()["code"]) == (429, "roc_busy")
+        assert (refused.status_code, refused.json()["code"]) == (429, "too_fast")
         assert int(refused.headers["Retry-After"]) > 0

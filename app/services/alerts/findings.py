@@ -9,12 +9,16 @@ import numpy as np
 from sqlalchemy import Connection
 
 from app.domain.alerts import Alert, AlertKey, Check, Finding, fingerprint
-from app.domain.discrepancies import discrepancies
+from app.domain.discrepancies import difference, discrepancies
 from app.domain.election import Election
+from app.domain.official import Official
 from app.domain.presence import QUIET_SECONDS
+from app.domain.sheet import Figures
+from app.services import results
 from app.services.alerts.drills import thresholds_of
 from app.services.alerts.surprises import surprises
 from app.services.board import SOURCES, Board, Boards
+from app.services.differences import compare
 from app.services.hub import Hub
 from app.services.nights import night_of
 from app.store import evidence
@@ -53,6 +57,8 @@ class Examiner:
             envelopes = found.get(key._replace(check="envelopes"))
             if envelopes is None or envelopes.kind != "ended_short":
                 found[key] = finding
+        if official := await results.official(hub, board.election, board.contest):
+            found |= await asyncio.to_thread(_against_official, board, official)
         night, thresholds = await night_of(hub, board), await thresholds_of(hub, *self._place)
         found |= await asyncio.to_thread(
             lambda: _unshuffled(board) | surprises(board, night, thresholds, known)
@@ -92,6 +98,16 @@ def quiet_counts(board: Board, now: float) -> tuple[Findings, float]:
         for row, seen, since in zip(rows.tolist(), ballots, facts["received_at"][rows].tolist(), strict=True)
     }
     return found, float(deadline[deadline > now].min(initial=np.inf))
+
+
+def _against_official(board: Board, official: Official) -> Findings:
+    rows, gaps = compare(board, official)
+    found, sheets = {}, board.counts[rows]
+    for row, *pair in zip(rows.tolist(), (sheets + gaps).tolist(), sheets.tolist(), strict=True):
+        theirs, ours = (Figures(dict(zip(board.contest.choices, votes, strict=True))) for votes in pair)
+        if finding := difference("official", theirs.as_count(), ours.as_count()):
+            found[AlertKey(board.contest.id, board.box(row).id, "official")] = finding
+    return found
 
 
 def _unshuffled(board: Board) -> Findings:
