@@ -92,7 +92,7 @@ export function keypad(choices, onEvent) {
   const density = choices.length <= 4 ? "few" : choices.length <= 14 ? "some" : "many";
   const element = h(
     "div",
-    { class: `keypad ${density}`, "data-choices": choices.length },
+    { class: `keypad ${density}` },
     h("div", { class: "keypad-choices" }, keys.map(({ button }) => button)),
     h("div", { class: "keypad-others" }, undo.button, invalid.button),
   );
@@ -109,7 +109,7 @@ export function keypad(choices, onEvent) {
     undo.button.disabled = count.order.length === 0;
   }
 
-  return { element, show };
+  return { element, show, density };
 }
 
 /** The ballots so far, the run under way, and the last few ballots. @param {Choice[]} choices */

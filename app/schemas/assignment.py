@@ -1,0 +1,49 @@
+"""What an observer's phone keeps, so that it can go on without a network."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from app.schemas.elections import ElectionOut
+
+
+class Station(BaseModel):
+    """The boxes of one school in one region."""
+
+    path: tuple[str, ...]
+    school: str | None
+    boxes: Annotated[
+        list[tuple[str, str, int | None]], Field(description="Each is an id, a number and the registered voters.")
+    ]
+
+
+class ReportedRun(BaseModel):
+    choice: str
+    ballots: int
+    longest: int
+    at_least: bool = False
+
+
+class OwnTally(BaseModel):
+    id: str
+    box: str
+    contest: str
+    rehearsal: bool
+    excluded: bool
+    stored: int
+    size: int | None
+    counts: Annotated[dict[str, int] | None, Field(description="Null until it holds a ballot or a catch-up.")]
+    invalid: int
+    runs: list[ReportedRun]
+    finished: bool
+
+
+class Assignment(BaseModel):
+    invite: str
+    election: Annotated[ElectionOut, Field(description="With the contests of the observer's boxes only.")]
+    live_since: Annotated[datetime | None, Field(description="When the rehearsal ended, if there was one.")]
+    now: datetime
+    version: Annotated[str, Field(description="Changes whenever `stations` may have.")]
+    stations: Annotated[list[Station] | None, Field(description="Null if the caller knows this version.")]
+    tallies: Annotated[list[OwnTally], Field(description="All that this invite has sent, oldest first.")]

@@ -1,0 +1,19 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from app.schemas.assignment import Assignment
+from app.services.assignment import assignment
+from app.web.auth import Caller, TheHub
+
+router = APIRouter(tags=["Session"])
+
+
+@router.get("/api/v1/assignment")
+async def get_assignment(
+    hub: TheHub,
+    caller: Caller,
+    known: Annotated[str | None, Query(description="The `version` of an earlier answer.")] = None,
+) -> Assignment:
+    """An observer's election and boxes, and how far each of their tallies has got on the server."""
+    return await assignment(hub, caller, known)

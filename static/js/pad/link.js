@@ -1,0 +1,126 @@
+// The observer's link: trading its token for the cookie, and keeping the assignment that it gives.
+import { ApiError, api, withQuery } from "../lib/api.js";
+import { PATIENCE_MS, isRefusal, unreachable } from "./courier.js";
+
+/**
+ * @typedef {{path: string[], school: string | null, boxes: [id: string, number: string, registered: number | null][]}} Station
+ *
+ * @typedef {object} ServerTally
+ * @property {string} id
+ * @property {string} box
+ * @property {string} contest
+ * @property {boolean} rehearsal
+ * @property {boolean} excluded
+ * @property {number} stored
+ * @property {number | null} size
+ * @property {Record<string, number> | null} counts
+ * @property {number} invalid
+ * @property {Omit<import("../count/count.js").RunEvent, "type">[]} runs
+ * @property {boolean} finished
+ *
+ * @typedef {object} Assignment
+ * @property {string} invite
+ * @property {import("../lib/page.js").Election} election
+ * @property {number | null} liveSince When the rehearsal ended by this phone's clock, erring early.
+ * @property {string} version
+ * @property {ServerTally[]} tallies
+ */
+
+const REFRESH_MS = 180_000;
+const UNASSIGNED_REFRESH_MS = 30_000;
+// Enough of a token to tell that the same link was opened again, and far too little to use.
+const HINT_LENGTH = 4;
+/** @type {Station[]} */
+const NO_STATIONS = [];
+
+export class Link {
+  /** Why the link that was just opened is of no use. @type {ApiError | null} */
+  refusal = null;
+  /** When the latest assignment was asked for, by `performance.now`. */
+  askedAt = -Infinity;
+  /** While the cookie is being changed, nothing may be sent with it. */
+  switching = false;
+
+  #store;
+  #wantedAt = 0;
+  #attempts = 0;
+
+  /** @param {import("./store.js").Store} store */
+  constructor(store) {
+    this.#store = store;
+  }
+
+  /** @returns {Assignment | undefined} */
+  get assignment() {
+    return this.#store.get(`assignment/${this.#store.get("link/invite")}`);
+  }
+
+  /** @returns {Station[]} */
+  get stations() {
+    return this.#store.get(`stations/${this.assignment?.invite}`) ?? NO_STATIONS;
+  }
+
+  /** It stays in the address until the server has answered, so that a reload without a network does not lose it. */
+  get token() {
+    return /^#([\w-]{1,500})/.exec(location.hash)?.[1];
+  }
+
+  /** Whether a link was opened that may be somebody else's, or for another box. */
+  get isNew() {
+    return this.token !== undefined && this.token.slice(-HINT_LENGTH) !== this.#store.get("link/hint");
+  }
+
+  /** Has the assignment fetched again at the next chance. */
+  doubt() {
+    this.#wantedAt = performance.now();
+  }
+
+  /** @param {boolean} isCounting A phone that counts hears from the server anyway. @returns {import("./courier.js").Errand[]} */
+  errands(isCounting) {
+    const isOld = performance.now() - this.askedAt > (isCounting ? REFRESH_MS : UNASSIGNED_REFRESH_MS);
+    if (!this.token && !isOld && this.#wantedAt < this.askedAt) return [];
+    // A whole region's boxes can take a while.
+    const patience = PATIENCE_MS * (this.assignment ? 1 : Math.min(this.#attempts + 1, 8));
+    return [{ id: "link", patience, run: (signal) => this.#refresh(signal) }];
+  }
+
+  /** @param {AbortSignal} signal */
+  async #refresh(signal) {
+    this.#attempts++;
+    if (this.token) await this.#signIn(this.token, signal);
+    const [askedAt, clock, known] = [performance.now(), Date.now(), this.assignment];
+    const answer = await api("GET", withQuery("/api/v1/assignment", { known: known?.version }), undefined, { signal });
+    if (!answer?.version) throw unreachable();
+    const { invite, election, version, tallies, stations } = answer;
+    const liveSince = answer.live_since && clock - (Date.parse(answer.now) - Date.parse(answer.live_since));
+    await this.#store.change((draft) => {
+      if (stations) draft.put(`stations/${invite}`, stations);
+      draft.put(`assignment/${invite}`, { invite, election, version, tallies, liveSince });
+      draft.put("link/invite", invite);
+    }, "relaxed");
+    [this.askedAt, this.#attempts] = [askedAt, 0];
+  }
+
+  /** @param {string} token @param {AbortSignal} signal */
+  async #signIn(token, signal) {
+    this.switching = true;
+    try {
+      const session = await api("POST", "/api/v1/session", { token }, { signal });
+      if (!session?.invite) throw unreachable();
+      if (session.home !== "/pad") location.replace(session.home);
+      else {
+        await this.#store.change((draft) => {
+          draft.put("link/invite", session.invite.id);
+          draft.put("link/hint", token.slice(-HINT_LENGTH));
+        }, "relaxed");
+      }
+      this.refusal = null;
+    } catch (error) {
+      if (!(error instanceof ApiError && (error.status === 401 || isRefusal(error)))) throw error;
+      this.refusal = error;
+    } finally {
+      this.switching = false;
+    }
+    if (this.token === token) history.replaceState(history.state, "", location.pathname + location.search);
+  }
+}

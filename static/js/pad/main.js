@@ -1,0 +1,133 @@
+// The observer's pad: puts the right screen up, and keeps the header true.
+import { write } from "../count/keypad.js";
+import { fill, find, h, onSubmit } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { countingScreen } from "./counting.js";
+import { extras, withExtras } from "./later.js";
+import { placeKey } from "./log.js";
+import { noticeBoard, update } from "./notices.js";
+import { Phone } from "./phone.js";
+import { startScreen } from "./start.js";
+import { View } from "./view.js";
+
+/** @typedef {import("./view.js").Screen} Screen */
+
+const phone = new Phone();
+const view = new View(phone);
+const [main, banner, status, help] = ["#screen", "#banner", "#sync", "[data-action=help]"].map((selector) => find(selector));
+const [title, subtitle, statusFirst, statusSecond] = ["#title", "#subtitle", "#sync strong", "#sync small"].map((selector) => find(selector));
+
+/** @type {{key: string, screen: Screen} | undefined} */
+let shown;
+let isPrepared = false;
+
+/** @param {string} text @returns {Screen} */
+function messageScreen(text) {
+  const board = noticeBoard(view);
+  return { element: h("div", { class: "pad-page" }, board.element, h("p", { class: "empty" }, text)), update: board.update };
+}
+
+/** @returns {Screen} */
+function linkScreen() {
+  const reason = h("p", { class: "notice bad", role: "alert" });
+  const field = h("input", { required: true, autocomplete: "off", autocapitalize: "none" });
+  const form = h(
+    "form",
+    { class: "pad-page" },
+    reason,
+    h("p", {}, t("Open the link that you were given, or paste it here.")),
+    h("label", {}, t("Link or token"), field),
+    h("button", { class: "primary" }, t("Sign in")),
+  );
+  onSubmit(form, () => location.replace(`#${field.value.trim().split("#").at(-1)}`));
+  const { link } = phone;
+  return { element: form, update: () => write(reason, link.refusal?.message ?? (phone.trouble?.problem.code === "bad_token" ? phone.trouble.message : "")) };
+}
+
+/** @returns {Screen} */
+function boxScreen() {
+  const screen = messageScreen(t("Connecting…"));
+  extras().then((loaded) => screen.element.lastElementChild?.replaceWith(loaded.boxScreen(view)));
+  return screen;
+}
+
+/** The screen that is due, under a key that changes whenever it must be built anew. @returns {[key: unknown, make: () => Screen]} */
+function dueScreen() {
+  const { link, log, trouble } = phone;
+  const { state, place } = view;
+  const message = (/** @type {string} */ text) => /** @type {[string, () => Screen]} */ ([text, () => messageScreen(text)]);
+  if (!link.assignment && !link.token && (link.refusal || (trouble?.status && trouble.status < 429))) return ["link", linkScreen];
+  if (!link.assignment) return message(trouble ? t("The server cannot be reached. The pad keeps trying: it needs a connection once, to begin.") : t("Connecting…"));
+  if (link.isNew && !phone.isCutOff) return message(t("Connecting…"));
+  if (!state.practice && !link.stations.length && !state.box) return message(t("Your link has no box yet. Ask your coordinator."));
+  if (!state.practice && (!state.box || state.choosing === "box")) return [["box", link.assignment.version], boxScreen];
+  if (!place) return message(t("No contest is held at this box yet. Ask your coordinator."));
+  if (state.choosing || !log.count(place)) return [["start", state.box, state.practice, view.contests, link.assignment.invite], () => startScreen(view)];
+  return [[placeKey(place), view.choices, state.runsOnly], () => countingScreen(view, place)];
+}
+
+/** @returns {[state: string, first: string, second: string]} */
+function syncState() {
+  const { waiting } = phone;
+  const queue = waiting ? t("{count} waiting", { count: waiting }) : t("All sent");
+  if (phone.cannotSave) return ["unsaved", queue, t("NOT saved here")];
+  if (!waiting) return ["sent", `✓ ${queue}`, phone.isCutOff ? t("Not connected") : ""];
+  return [phone.isCutOff ? "waiting" : "sending", queue, phone.log.pending.length ? t("saving…") : t("saved on phone")];
+}
+
+function showHeader() {
+  const { state, place, contest } = view;
+  const { assignment } = phone.link;
+  const isPlaced = !state.practice && state.box && state.choosing !== "box";
+  write(title, isPlaced ? t("Box {number}", { number: state.box?.number }) : "Sandık");
+  write(subtitle, (shown?.screen.element.matches(".counting") ? contest?.name : assignment?.election.name) ?? "");
+  const [name, first, second] = syncState();
+  status.dataset.sync = name;
+  write(statusFirst, first);
+  write(statusSecond, second);
+  status.hidden = help.hidden = !assignment;
+  const phase = state.practice ? "practice" : place?.rehearsal ? "rehearsal" : assignment?.election.phase;
+  /** @type {Record<string, string>} */
+  const banners = { practice: t("Practice: nothing here is reported"), rehearsal: t("Rehearsal: these figures will not count"), closed: t("The election is closed") };
+  write(banner, banners[phase ?? ""] ?? "");
+  banner.hidden = !banner.textContent;
+}
+
+function render() {
+  view.follow();
+  const [parts, make] = dueScreen();
+  const key = JSON.stringify(parts);
+  if (key !== shown?.key) {
+    shown = { key, screen: make() };
+    fill(main, shown.screen.element).scrollTop = 0;
+  }
+  shown.screen.update();
+  showHeader();
+  if (phone.link.assignment && !isPrepared) prepareForOutage();
+}
+
+function prepareForOutage() {
+  isPrepared = true;
+  navigator.storage?.persist?.();
+  extras().then(registerWorker);
+}
+
+/** Plain HTTP has none. */
+async function registerWorker() {
+  const workers = navigator.serviceWorker;
+  if (!workers) return;
+  if (workers.controller) workers.oncontrollerchange = () => Object.assign(update, { isReady: true });
+  const registration = await workers.register("/pad-worker.js", { scope: "/pad" }).catch(() => undefined);
+  const installing = registration?.installing;
+  const again = () => setTimeout(registerWorker, 10_000);
+  if (!registration && !workers.controller) again();
+  installing?.addEventListener("statechange", () => installing.state === "redundant" && !workers.controller && again());
+}
+
+find("[data-action=menu]").addEventListener("click", withExtras((loaded) => loaded.openMenu(view)));
+status.addEventListener("click", withExtras((loaded) => loaded.openStatus(view)));
+help.addEventListener("click", withExtras((loaded) => loaded.askForHelp(view)));
+addEventListener("beforeunload", (event) => phone.cannotSave && phone.waiting > 0 && event.preventDefault());
+
+phone.onchange = render;
+phone.start();

@@ -1,0 +1,109 @@
+// The menu, and the page that says what has been sent.
+import { api } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
+import { fill, find, h, toast } from "../lib/dom.js";
+import { t, time } from "../lib/i18n.js";
+import { askSize, correctTotals, finish, recount } from "./corrections.js";
+import { openPage } from "./forms.js";
+import { categories, reportIncident } from "./incident.js";
+import { noticeElement, notices } from "./notices.js";
+import { saveFile } from "./saved-file.js";
+import { openSheet } from "./sheet.js";
+import { tryStorage } from "./store.js";
+
+/** @typedef {import("./view.js").View} View @typedef {import("./phone.js").Phone} Phone */
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+/** @param {View} view */
+export function openMenu(view) {
+  const { phone, place, state } = view;
+  const count = place && !state.choosing ? phone.log.count(place) : undefined;
+  const isJoined = Boolean(phone.link.assignment);
+  /** @param {string} name @param {string} label @param {() => unknown} action */
+  const item = (name, label, action) => h("button", { "data-action": name, onclick: () => (dialog.close(), action()) }, label);
+  /** @param {...(HTMLElement | false | undefined)} items */
+  const group = (...items) => items.some(Boolean) && h("div", { class: "pad-menu" }, items);
+  const languages = [...find("#languages", HTMLTemplateElement).content.querySelectorAll("button")];
+  const dialog = openPage(
+    t("Menu"),
+    group(
+      count && item("catch-up", t("Catch up, or correct the totals"), () => correctTotals(view)),
+      count && !count.finished && item("finish", t("Finish the count"), () => finish(view)),
+      place && item("sheet", t("Result sheet"), () => openSheet(view)),
+      isJoined && item("incident", t("Report an incident"), () => reportIncident(view)),
+      count && !state.practice && item("switch", t("Switch contest or box"), () => view.go({ choosing: "contest" })),
+    ),
+    group(
+      count && item("size", t("Change the size"), () => askSize(view)),
+      count && item("recount", t("Recount"), () => recount(view)),
+      count && (state.runsOnly || !count.hasCounts) && item("mode", state.runsOnly ? t("Tap every ballot") : t("Longest run only"), () => view.go({ runsOnly: !state.runsOnly })),
+      count && item("forecast", state.hidesForecast ? t("Show the forecast") : t("Hide the forecast"), () => view.go({ hidesForecast: !state.hidesForecast })),
+      isJoined && item("practice", state.practice ? t("Leave the practice box") : t("Practice box"), () => view.go({ practice: !state.practice, choosing: null, runsOnly: false })),
+    ),
+    group(
+      ...languages.map(({ lang, textContent }) => Object.assign(item("language", textContent ?? "", () => switchLanguage(phone, lang)), { lang })),
+      isJoined && item("status", t("What has been sent"), () => openStatus(view)),
+      isJoined && item("erase", t("Sign out and erase this phone"), () => erase(phone)),
+    ),
+  );
+}
+
+/** @param {Phone} phone @param {string} language */
+function switchLanguage(phone, language) {
+  // Without a service worker the page could not come back.
+  if (phone.isCutOff && !navigator.serviceWorker?.controller) return toast(t("This needs a connection."), "warn");
+  document.cookie = `language=${language}; path=/; max-age=${YEAR_SECONDS}; samesite=lax`;
+  location.replace(`/pad?lang=${language}${location.hash}`);
+}
+
+/** Who watches which box is sensitive, and a phone may be borrowed. @param {Phone} phone */
+async function erase(phone) {
+  if (phone.waiting && phone.trouble?.status !== 401) return toast(t("Some entries have not been sent, so nothing was erased."));
+  const text = phone.waiting ? t("Entries that were never sent: {count}. Save them as a file first, or they are lost.", { count: phone.waiting }) : t("The server has everything. This phone’s own copy is its only spare, so keep it until your coordinator says that the night is over.");
+  if (!(await ask(t("Sign out and erase this phone"), [h("p", {}, text)], { confirm: t("Erase"), danger: true }))) return;
+  await api("DELETE", "/api/v1/session");
+  await Promise.all([phone.store.erase(), phone.bulk.erase()]);
+  tryStorage(() => {
+    for (const storage of [localStorage, sessionStorage]) for (const name of Object.keys(storage)) if (/^sandik-(view|journal)\//.test(name)) storage.removeItem(name);
+  });
+  location.reload();
+}
+
+/** @param {Phone} phone */
+function queueLines({ log, sync, outbox }) {
+  /** @param {string} what @param {string} where @param {string | false} waiting */
+  const line = (what, where, waiting) =>
+    h("li", {}, h("span", {}, h("strong", {}, what), h("br"), h("span", { class: "muted small" }, where)), h("span", { class: `badge ${waiting ? "warn" : "good"}` }, waiting || `✓ ${t("Sent")}`));
+  const tallies = log.tallies.filter((tally) => !tally.place.practice && tally.length > 0 && (log.current(tally.place) === tally || sync.unsent(tally)));
+  /** @type {Record<string, string>} */
+  const names = { sheets: t("Result sheet"), photos: t("Photo"), help: t("Need help"), ...categories() };
+  return [
+    ...tallies.map((tally) => {
+      const what = t("Ballots: {ballots}", { ballots: log.count(tally.place)?.ballots });
+      return line(tally.place.rehearsal ? `${what} (${t("Rehearsal")})` : what, tally.place.title, sync.unsent(tally) > 0 && t("{count} waiting", { count: sync.unsent(tally) }));
+    }),
+    ...outbox.reports
+      .filter(({ place }) => !place.practice)
+      .map((report) => line(names[report.body.category ?? report.kind], `${report.place.title} · ${time(report.at)}`, outbox.isUnsent(report) && t("{count} waiting", { count: 1 }))),
+  ];
+}
+
+/** @param {View} view */
+export function openStatus(view) {
+  const { phone } = view;
+  const body = h("div", { class: "stack" });
+  const send = h("button", { onclick: () => phone.hurry() }, t("Try to send now"));
+  const save = h("button", { "data-action": "save-file", onclick: () => saveFile(phone) }, t("Save as a file"));
+  const dialog = openPage(t("What has been sent"), body, h("div", { class: "pad-pair" }, send, save));
+
+  function show() {
+    const state = phone.isCutOff ? t("There is no connection. Go on counting: everything goes out by itself when it is back.") : t("Connected. Everything is saved on this phone first, and then sent.");
+    const fresh = h("div", {}, notices(view).map(noticeElement), !phone.cannotSave && phone.trouble?.status !== 401 && h("p", {}, state), h("ul", { class: "pad-queue" }, queueLines(phone)));
+    if (fresh.innerHTML !== body.innerHTML) fill(body, [...fresh.children]);
+  }
+
+  const timer = setInterval(show, 500);
+  dialog.addEventListener("close", () => clearInterval(timer));
+  show();
+}

@@ -1,0 +1,154 @@
+// What the observer must be told, most pressing first, each with what they can do about it.
+import { fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { withExtras } from "./later.js";
+import { countOf } from "./sync.js";
+
+/**
+ * @typedef {import("./view.js").View} View
+ *
+ * @typedef {object} Notice
+ * @property {string} id
+ * @property {"good" | "warn" | "bad"} tone
+ * @property {string} title
+ * @property {string} [text]
+ * @property {Record<string, [label: string, action: () => unknown]>} [actions] By their `data-action`.
+ */
+
+/** Whether the service worker has a newer release than the one that is running. */
+export const update = { isReady: false };
+
+/** @param {View} view @returns {NonNullable<Notice["actions"]>} */
+const saving = (view) => ({ "save-file": [t("Save as a file"), withExtras((loaded) => loaded.saveFile(view.phone))] });
+
+/** @param {View} view @param {Notice} notice @returns {Notice[]} */
+function dismissible({ phone: { store } }, notice) {
+  if (store.get(`seen/${notice.id}`)) return [];
+  return [{ ...notice, actions: { ...notice.actions, dismiss: [t("OK"), () => store.set(`seen/${notice.id}`, true)] } }];
+}
+
+/** @param {View} view @returns {Generator<Notice>} */
+function* ofThePhone(view) {
+  const { phone } = view;
+  if (phone.cannotSave) {
+    const text = t("Keep this page open and go on: your taps are still sent while there is a connection. Freeing some space may help.");
+    yield { id: "storage", tone: "bad", title: t("This phone cannot save"), text, actions: saving(view) };
+  }
+  if (phone.trouble?.status === 401) {
+    const text = `${phone.trouble.message} ${t("Go on counting: everything is kept on this phone, and goes out once a new link is opened.")}`;
+    yield { id: "denied", tone: "bad", title: t("Your link has stopped working"), text, actions: saving(view) };
+  } else if (phone.link.refusal) {
+    const dismiss = () => ((phone.link.refusal = null), phone.onchange());
+    yield { id: "link", tone: "warn", title: t("The link that you opened does not work"), text: t("You are still on your earlier link."), actions: { dismiss: [t("OK"), dismiss] } };
+  } else if (phone.link.isNew && phone.link.assignment && phone.isCutOff) {
+    yield { id: "link", tone: "warn", title: t("The new link needs a connection"), text: t("You are still on your earlier link.") };
+  }
+}
+
+/** @param {View} view @returns {Generator<Notice>} */
+function* ofTheRehearsal(view) {
+  const { log, link, outbox, store } = view.phone;
+  const { invite, liveSince, election } = link.assignment ?? {};
+  if (!liveSince || election?.phase === "rehearsal") return;
+  const title = t("The election is live. Was this real?");
+  for (const tally of log.tallies) {
+    if (tally.place.invite !== invite || log.current(tally.place) !== tally || !view.firstDoubtful(tally.place)) continue;
+    const text = t("{place}: you counted under “Rehearsal” after the election had gone live.", { place: tally.place.title });
+    yield { id: "rehearsal", tone: "bad", title, text, actions: { answer: [t("Answer"), withExtras((loaded) => loaded.askIfBallotsWereReal(view, tally.place))] } };
+  }
+  const reports = outbox.own.filter(({ id, kind, place, at }) => kind !== "photos" && place.rehearsal && Date.parse(at) > liveSince && !store.get(`answered/${id}`));
+  if (reports.length) {
+    const text = t("You sent a sheet or a report under “Rehearsal” after the election had gone live.");
+    yield { id: "rehearsal-reports", tone: "bad", title, text, actions: { answer: [t("Answer"), withExtras((loaded) => loaded.askIfReportsWereReal(view, reports))] } };
+  }
+}
+
+/** @param {View} view @returns {Generator<Notice>} */
+function* ofThePlace(view) {
+  const { log, sync, store, link } = view.phone;
+  const { place, state } = view;
+  const rival = place && sync.rival(place);
+  const tally = place && log.current(place);
+  const own = rival && !store.get(`tally/${rival.id}`) && log.count(place);
+  if (place && tally && rival && own && (own.invalid !== rival.invalid || view.choices.some(({ id }) => own.of(id) !== countOf(rival).of(id)))) {
+    /** @param {import("../count/count.js").Count | undefined} count */
+    const goOnFrom = (count) => (log.record(place, count?.restated() ?? [], "replace"), view.phone.onchange());
+    yield {
+      id: "rival",
+      tone: "bad",
+      title: t("Another phone is counting with your link"),
+      text: t("Only one count of a link stands, and now it is theirs. Ballots there: {theirs}. Here: {ours}.", { theirs: countOf(rival).ballots, ours: own.ballots }),
+      actions: { "take-theirs": [t("Continue theirs"), () => goOnFrom(countOf(sync.rival(place) ?? rival))], "keep-ours": [t("Keep this one"), () => goOnFrom(log.count(place))] },
+    };
+  }
+  if (view.wasMoved && !state.practice && state.choosing !== "box" && link.stations.length) {
+    const box = view.onlyBox;
+    yield {
+      id: "moved",
+      tone: "warn",
+      title: box ? t("You were moved to box {number}", { number: box.number }) : t("You were moved to other boxes"),
+      text: t("What you have counted here is kept."),
+      actions: { "go-there": [t("Go there"), () => view.go({ box, choosing: box ? "contest" : "box" })] },
+    };
+  }
+}
+
+/** @param {View} view @returns {Generator<Notice>} */
+function* ofTheQueue(view) {
+  const { log, sync, outbox, link } = view.phone;
+  const invite = link.assignment?.invite;
+  const actions = saving(view);
+  const kept = t("It is kept on this phone. Save it as a file, and send that to your coordinator.");
+  for (const tally of log.tallies) {
+    const { refusal, succeeded } = sync.ack(tally);
+    if (!refusal || tally.place.invite !== invite) continue;
+    const [id, reason] = [`${tally.id}/${refusal.code}`, `${tally.place.title}: ${refusal.detail}`];
+    const text = `${reason} ${succeeded ? t("The count goes on, and its whole record is kept. Please check the totals.") : kept}`;
+    if (succeeded) yield* dismissible(view, { id, tone: "warn", title: t("The server and this phone disagreed"), text, actions });
+    else yield* dismissible(view, { id, tone: "bad", title: t("The server does not take this count"), text, actions });
+  }
+  for (const report of outbox.own) {
+    const { refusal, status } = outbox.delivery(report);
+    const title = report.kind === "photos" ? t("The server does not take a photo") : t("The server does not take a report");
+    if (refusal) yield* dismissible(view, { id: report.id, tone: "bad", title, text: `${refusal.detail} ${kept}`, actions });
+    if (report.body.category === "help" && status === "assigned") yield* dismissible(view, { id: `${report.id}/taken`, tone: "good", title: t("A coordinator has taken your call for help") });
+  }
+  const stranded = view.phone.unsent.find(({ place }) => place.invite !== invite);
+  if (stranded && invite) {
+    const text = `${stranded.place.title}: ${t("Open that link again to send it, or save it as a file for your coordinator.")}`;
+    yield* dismissible(view, { id: `${stranded.id}/stranded`, tone: "warn", title: t("Something from an earlier link is not sent"), text, actions });
+  }
+}
+
+/** @param {View} view @param {Notice[]} [prompts] The screen's own, which come before all that can wait. @returns {Notice[]} */
+export function notices(view, prompts = []) {
+  const found = [...ofThePhone(view), ...ofTheRehearsal(view), ...ofThePlace(view), ...ofTheQueue(view)];
+  if (update.isReady) found.push({ id: "update", tone: "good", title: t("A new version of the pad is ready"), actions: { reload: [t("Reload"), () => location.reload()] } });
+  return [...prompts, ...found];
+}
+
+/** @param {Notice} notice */
+export function noticeElement({ id, tone, title, text, actions = {} }) {
+  const buttons = Object.entries(actions).map(([name, [label, action]]) => h("button", { type: "button", class: "small", "data-action": name, onclick: action }, label));
+  return h("div", { class: `notice pad-notice ${tone}`, "data-notice": id }, h("strong", {}, title), text && h("p", {}, text), buttons.length > 0 && h("div", { class: "row" }, buttons));
+}
+
+/** @param {View} view @param {() => Notice[]} [prompts] @returns {import("./view.js").Screen} */
+export function noticeBoard(view, prompts = () => []) {
+  const element = h("div", { class: "pad-notices", "aria-live": "assertive" });
+  let shown = "[]";
+  /** @type {string[]} */
+  let felt = [];
+
+  function update() {
+    const due = notices(view, prompts());
+    if (JSON.stringify(due) === shown) return;
+    shown = JSON.stringify(due);
+    fill(element, due.map(noticeElement)).parentElement?.scrollTo(0, 0);
+    // The observer's eyes are on the ballots.
+    if (due.some(({ id }) => !felt.includes(id)) && navigator.userActivation?.hasBeenActive) navigator.vibrate?.([200, 100, 200]);
+    felt = due.map(({ id }) => id);
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,110 @@
+// All that the phone holds and sends, for every box and contest. It knows nothing of the screen.
+import { Courier } from "./courier.js";
+import { Link } from "./link.js";
+import { Log } from "./log.js";
+import { Outbox } from "./outbox.js";
+import { Store } from "./store.js";
+import { Sync } from "./sync.js";
+
+const TICK_MS = 5_000;
+
+export class Phone {
+  store = new Store("sandik-pad");
+  /** Photos and lists of boxes are kept apart, so that a phone too full for them still saves taps. */
+  bulk = new Store("sandik-pad-bulk");
+  link = new Link(this.bulk);
+  log = new Log(this.store);
+  sync = new Sync(this.store, this.log, this.link);
+  outbox = new Outbox(this.store, this.bulk, this.link);
+  /** The place on the screen. @type {import("./log.js").Place | undefined} */
+  shown;
+  onchange = () => {};
+
+  #reconciledAt = -Infinity;
+  // Each kind has a courier of its own, so that neither a photo nor a long list of boxes holds up a tap.
+  #tapCourier = this.#courier((tried) => this.sync.errands(tried, this.#shownTally()));
+  #reportCourier = this.#courier((tried) => this.outbox.errands(tried, false));
+  #photoCourier = this.#courier((tried) => (this.#hasTapsToSend() ? [] : this.outbox.errands(tried, true)));
+  #linkCourier = this.#courier(() => (this.#owesEarlierLink() ? [] : this.link.errands(Boolean(this.#shownTally()))));
+  #couriers = [this.#tapCourier, this.#reportCourier, this.#photoCourier, this.#linkCourier];
+
+  async start() {
+    await Promise.all([this.log.recover(), this.bulk.load()]);
+    this.store.onchange = this.bulk.onchange = () => this.wake();
+    setInterval(() => this.wake(), TICK_MS);
+    addEventListener("online", () => this.hurry());
+    addEventListener("offline", () => this.wake());
+    addEventListener("hashchange", () => this.hurry());
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) Promise.all([this.log.recover(), this.bulk.load()]).then(() => this.hurry());
+    });
+    this.wake();
+  }
+
+  /** The tallies and reports of which the server lacks something, under any link. */
+  get unsent() {
+    return [...this.log.tallies.filter((tally) => this.sync.unsent(tally)), ...this.outbox.reports.filter((report) => this.outbox.isUnsent(report))];
+  }
+
+  /** How many events and reports that is. */
+  get waiting() {
+    const saving = this.log.pending.reduce((sum, { place, events }) => sum + (place.practice ? 0 : events.length), 0);
+    return this.unsent.reduce((sum, each) => sum + ("length" in each ? this.sync.unsent(each) : 1), saving);
+  }
+
+  get cannotSave() {
+    return this.store.unsaved.size > 0 || [...this.bulk.unsaved].some((key) => key.startsWith("photo/"));
+  }
+
+  /** Why sending fails at present. A dead link comes first, since waiting does not mend it. */
+  get trouble() {
+    const errors = this.#couriers.flatMap((courier) => courier.error ?? []);
+    return errors.find((error) => error.status === 401) ?? errors.at(0);
+  }
+
+  get isCutOff() {
+    return this.trouble !== undefined || !navigator.onLine;
+  }
+
+  wake() {
+    for (const courier of this.#couriers) courier.wake();
+    this.onchange();
+  }
+
+  /** Asks the server at once, whatever the backoff. */
+  hurry() {
+    this.link.doubt();
+    for (const courier of this.#couriers) courier.hurry();
+    this.onchange();
+  }
+
+  /** @param {(tried: Map<string, number>) => import("./courier.js").Errand[]} errands @returns {Courier} */
+  #courier(errands) {
+    return new Courier((tried) => (this.link.switching ? [] : errands(tried)), (reconnected) => this.#onSettled(reconnected));
+  }
+
+  /** @param {boolean} reconnected */
+  #onSettled(reconnected) {
+    if (this.#reconciledAt < this.link.askedAt) {
+      this.#reconciledAt = this.link.askedAt;
+      this.sync.reconcile();
+    }
+    if (reconnected) this.hurry();
+    else this.wake();
+  }
+
+  #shownTally() {
+    return this.shown && this.log.current(this.shown);
+  }
+
+  #hasTapsToSend() {
+    return this.sync.errands(this.#tapCourier.tried, undefined).length > 0 && !this.#tapCourier.error?.status;
+  }
+
+  /** A new link takes the cookie of the one before, so what waits under that one goes out first. */
+  #owesEarlierLink() {
+    if (!this.link.isNew || this.trouble?.status) return false;
+    const isDeliverable = (/** @type {import("./outbox.js").Report} */ report) => this.outbox.isUnsent(report) && !this.outbox.delivery(report).refusal;
+    return this.#hasTapsToSend() || (!this.#reportCourier.error && !this.#photoCourier.error && this.outbox.own.some(isDeliverable));
+  }
+}

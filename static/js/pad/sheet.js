@@ -1,0 +1,126 @@
+// The result sheet: prefilled from the count, checked as it is typed, and sent as the paper has it, right or wrong.
+import { fill, h, onSubmit, toast } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { figure, figureField, noteField, openPage, photoField, typedNote, typedVotes, voteFields } from "./forms.js";
+import { placeKey } from "./log.js";
+
+/**
+ * @typedef {{counts: Record<string, number> | null, registered: number | null, voted: number | null, valid: number | null, invalid: number | null}} Figures
+ * @typedef {import("../count/count.js").Count} Count
+ */
+
+const MAX_REGISTERED = 1_000_000;
+/** @type {Figures} */
+const NO_FIGURES = { counts: null, registered: null, voted: null, valid: null, invalid: null };
+
+/** The checks of app/domain/sheet.py, under the same codes. @param {Figures} figures @returns {[code: string, text: string][]} */
+export function checks({ counts, registered, voted, valid, invalid }) {
+  /** @type {[string, string][]} */
+  const found = [];
+  const summed = counts && Object.values(counts).reduce((sum, votes) => sum + votes, 0);
+  if (summed !== null && valid !== null && summed !== valid) {
+    found.push(["choices_sum", t("The choices’ votes add up to {summed}, but the valid votes are {valid}.", { summed, valid })]);
+  }
+  const counted = valid ?? summed;
+  if (counted !== null && voted !== null) {
+    const ballots = counted + (invalid ?? Math.max(voted - counted, 0));
+    if (ballots !== voted) found.push(["ballots_sum", t("Valid and invalid votes add up to {ballots}, but {voted} voted.", { ballots, voted })]);
+  }
+  if (voted !== null && registered !== null && voted > registered) {
+    found.push(["over_registered", t("More voted than are registered. That can be lawful: officials and guards may vote where they serve.")]);
+  }
+  return found;
+}
+
+/** @param {Count | undefined} count @param {number | null} registered @returns {Figures} */
+function prefilled(count, registered) {
+  if (!count?.hasCounts) return { ...NO_FIGURES, registered };
+  const { ballots, invalid, size, votes } = count;
+  return { counts: Object.fromEntries(votes), registered, voted: size ?? ballots, valid: ballots - invalid, invalid };
+}
+
+/** @param {import("./view.js").View} view */
+export function openSheet(view) {
+  const { place, choices, phone } = view;
+  if (!place) return;
+  const { log, outbox, store } = phone;
+  const earlier = outbox.latestSheet(place);
+  const tally = log.current(place);
+  const fromTaps = prefilled(log.count(place), place.practice ? null : (view.state.box?.registered ?? null));
+  const draftKey = `sheet/${placeKey(place)}`;
+  // Figures that were typed before further taps or another version would be out of date.
+  const basis = `${tally?.id}/${tally?.length}/${earlier?.id}`;
+  const draft = store.get(draftKey);
+  /** @type {Figures} */
+  const given = draft?.basis === basis ? draft : earlier?.body.counts ? earlier.body : fromTaps;
+  const attached = draft ?? earlier?.body ?? {};
+
+  const findings = h("div", { class: "stack tight", "aria-live": "polite" });
+  const confirmed = h("input", { type: "checkbox", name: "confirmed" });
+  const photos = photoField(outbox, attached.photos ?? [], keep);
+  const form = h(
+    "form",
+    { class: "stack", oninput: keep },
+    h("p", {}, h("strong", {}, place.title), h("br"), introduction(Boolean(earlier), fromTaps.counts !== null)),
+    photos.element,
+    h(
+      "div",
+      { class: "stack tight" },
+      figureField("registered", t("Registered voters"), given.registered, { max: MAX_REGISTERED }),
+      figureField("voted", t("Voted"), given.voted),
+      figureField("valid", t("Valid votes"), given.valid),
+      figureField("invalid", t("Invalid votes"), given.invalid),
+    ),
+    h("div", { class: "stack tight" }, voteFields(choices, (choice) => given.counts && (new Map(Object.entries(given.counts)).get(choice) ?? 0))),
+    findings,
+    noteField(attached.note),
+    h("label", { class: "check option" }, confirmed, t("These are the figures on the signed paper")),
+    h("p", { class: "notice bad", role: "alert" }),
+    h("button", { class: "primary large", "data-action": "send-sheet" }, t("Send the sheet")),
+    h("button", { "data-action": "send-photo", name: "photo-alone", formnovalidate: true }, t("Send only the photo")),
+  );
+
+  /** @returns {Figures} */
+  function typed() {
+    const data = new FormData(form);
+    const hasVotes = choices.some(({ id }) => figure(data, `votes/${id}`) !== null);
+    const [registered, voted, valid, invalid] = ["registered", "voted", "valid", "invalid"].map((name) => figure(data, name));
+    return { counts: hasVotes ? typedVotes(data, choices) : null, registered, voted, valid, invalid };
+  }
+
+  function check() {
+    const figures = typed();
+    const found = checks(figures);
+    const fails = found.some(([code]) => code !== "over_registered");
+    fill(
+      findings,
+      found.map(([code, text]) => h("p", { class: `notice ${code === "over_registered" ? "warn" : "bad"}`, "data-check": code }, text)),
+      fails && h("p", {}, t("If the paper says so, send it as it is: it is evidence.")),
+      !fails && figures.counts && (figures.valid ?? figures.voted) !== null && h("p", { class: "notice good" }, `✓ ${t("The sums hold.")}`),
+    );
+  }
+
+  async function keep() {
+    check();
+    store.set(draftKey, { ...typed(), basis, note: typedNote(new FormData(form)), photos: await photos.ids() });
+  }
+
+  const dialog = openPage(t("Result sheet"), form);
+  check();
+  onSubmit(form, async (data) => {
+    const figures = data.has("photo-alone") ? NO_FIGURES : typed();
+    const body = { ...figures, photos: await photos.ids(), note: typedNote(data), replaces: earlier?.id ?? null };
+    if (!body.counts && !body.photos.length) throw new Error(data.has("photo-alone") ? t("Take a photo of the sheet first.") : t("Type the votes, or take a photo of the sheet."));
+    if (body.counts && !confirmed.checked) throw new Error(t("Compare each figure with the paper, then tick the box above."));
+    await outbox.add("sheets", place, body);
+    await store.set(draftKey, undefined);
+    dialog.close();
+    toast(place.practice ? t("Practice: nothing here is reported") : t("The sheet is in the queue. It goes out as soon as there is a connection."), "good");
+  });
+}
+
+/** @param {boolean} isCorrection @param {boolean} isPrefilled */
+function introduction(isCorrection, isPrefilled) {
+  if (isCorrection) return t("You have sent this sheet already. A correction goes as a new version, and the first is kept.");
+  return isPrefilled ? t("These figures are from your taps. Change any that differ from the signed paper.") : t("Copy the figures from the signed paper, or just send a photo of it.");
+}

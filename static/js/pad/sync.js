@@ -1,0 +1,166 @@
+// Brings the server's copy of each tally up to the phone's.
+import { Count } from "../count/count.js";
+import { api } from "../lib/api.js";
+import { PATIENCE_MS, isRefusal, unreachable } from "./courier.js";
+
+/**
+ * @typedef {import("./log.js").Tally} Tally
+ * @typedef {import("./log.js").Place} Place
+ * @typedef {import("./link.js").ServerTally} ServerTally
+ *
+ * @typedef {object} Ack What the server last said of a tally.
+ * @property {number} stored The cursor: the server holds the same events as the phone up to here.
+ * @property {number} [rehearsed] The events up to here arrived during the rehearsal.
+ * @property {any} [forecast]
+ * @property {{code: string, detail: string}} [refusal]
+ * @property {boolean} [succeeded] It is sent no more, since its count went on in another tally.
+ * @property {boolean} [retired] That other tally is of another link.
+ */
+
+const BATCH_EVENTS = 500;
+const PATIENCE_PER_EVENT_MS = 60;
+// An idle phone asks now and then, to learn of a restored backup or the end of the rehearsal.
+const IDLE_MS = 30_000;
+const RESTATED_AFTER = ["conflict", "unknown_choice", "invalid_event"];
+
+/** @param {{size: number | null} & Partial<ServerTally>} tally */
+export function countOf({ size, counts, invalid = 0, runs = [], finished }) {
+  const count = new Count(runs.map((run) => ({ type: "run", ...run })));
+  if (counts) count.apply({ type: "catch_up", counts, invalid });
+  return Object.assign(count, { size, finished: Boolean(finished) });
+}
+
+export class Sync {
+  #store;
+  #log;
+  #link;
+
+  /** @param {import("./store.js").Store} store @param {import("./log.js").Log} log @param {import("./link.js").Link} link */
+  constructor(store, log, link) {
+    this.#store = store;
+    this.#log = log;
+    this.#link = link;
+  }
+
+  /** @param {{id: string}} tally @param {Pick<import("./store.js").Draft, "get">} [source] @returns {Ack} */
+  ack({ id }, source = this.#store) {
+    return source.get(`ack/${id}`) ?? { stored: 0 };
+  }
+
+  /** How many of its events the server lacks. @param {Tally} tally */
+  unsent(tally) {
+    const { stored, succeeded } = this.ack(tally);
+    return succeeded || tally.place.practice ? 0 : tally.length - stored;
+  }
+
+  /** The server's tallies of this link at a place, oldest first. @param {Place} place */
+  onServer({ box, contest, rehearsal }) {
+    const tallies = this.#link.assignment?.tallies ?? [];
+    return tallies.filter((each) => !each.excluded && each.box === box && each.contest === contest && each.rehearsal === rehearsal);
+  }
+
+  /** A tally that supersedes this phone's on the server. @param {Place} place */
+  rival(place) {
+    const counting = this.onServer(place).filter((each) => each.counts);
+    const own = counting.findIndex((each) => each.id === this.#log.current(place)?.id);
+    return own >= 0 && own < counting.length - 1 ? counting.at(-1) : undefined;
+  }
+
+  /**
+   * @param {Map<string, number>} tried
+   * @param {Tally | undefined} shown The one on the screen.
+   * @returns {import("./courier.js").Errand[]}
+   */
+  errands(tried, shown) {
+    const isDue = (/** @type {Tally} */ tally) => {
+      const triedAt = tried.get(tally.id) ?? -Infinity;
+      // What was refused is tried again with each fresh assignment, in case a coordinator has put it right.
+      if (this.ack(tally).refusal && triedAt > this.#link.askedAt) return false;
+      return this.unsent(tally) > 0 || (tally.id === shown?.id && performance.now() - triedAt > IDLE_MS);
+    };
+    return this.#own()
+      .filter(isDue)
+      .map((tally) => ({
+        id: tally.id,
+        patience: PATIENCE_MS + PATIENCE_PER_EVENT_MS * Math.min(this.unsent(tally), BATCH_EVENTS),
+        run: (signal) => this.#send(tally, signal),
+      }));
+  }
+
+  /** Compares the phone's tallies with a fresh assignment's, which is what refills a restored backup. */
+  reconcile() {
+    const held = new Map(this.#link.assignment?.tallies.map(({ id, stored }) => [id, stored]));
+    return this.#store.change((draft) => {
+      for (const tally of this.#own()) {
+        const stored = held.get(tally.id) ?? 0;
+        if (stored < this.ack(tally).stored) this.#note(draft, tally, { stored });
+        // A clock that was set back can make the server take one of this phone's older tallies for the newest.
+        if (draft.get(`tally/${this.rival(tally.place)?.id}`)) this.#log.succeed(draft, tally);
+      }
+    });
+  }
+
+  /** Its count went on under another link. @param {Tally} tally */
+  retire(tally) {
+    return this.#store.change((draft) => this.#note(draft, tally, { succeeded: true, retired: true, refusal: undefined }));
+  }
+
+  #own() {
+    return this.#log.tallies.filter(({ place }) => place.invite === this.#link.assignment?.invite && !place.practice);
+  }
+
+  /** @param {import("./store.js").Draft} draft @param {Tally} tally @param {Partial<Ack>} news */
+  #note(draft, tally, news) {
+    draft.put(`ack/${tally.id}`, { ...this.ack(tally, draft), ...news });
+  }
+
+  /** @param {Tally} tally @param {AbortSignal} signal */
+  async #send(tally, signal) {
+    const { election, box, contest, rehearsal } = tally.place;
+    const from = this.ack(tally).stored;
+    const events = this.#log.events(tally, from).slice(0, BATCH_EVENTS);
+    const address = `/api/v1/elections/${election}/boxes/${box}/contests/${contest}/tallies/${tally.id}/events`;
+    let receipt;
+    try {
+      receipt = await api("POST", address, { events, sent_at: new Date(), rehearsal }, { signal });
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      await this.#store.change((draft) => this.#refused(draft, tally, from, error.problem));
+      return 250; // A server that refuses everything must not be asked in a tight loop.
+    }
+    const sent = from + events.length;
+    if (!receipt?.forecast || !(receipt.stored >= (events.length ? sent : 0))) throw unreachable();
+    if (receipt.stored < from || receipt.phase !== this.#link.assignment?.election.phase) this.#link.doubt();
+    await this.#store.change((draft) => this.#received(draft, draft.get(`tally/${tally.id}`), sent, receipt), "relaxed");
+    return receipt.send_after_ms;
+  }
+
+  /** @param {import("./store.js").Draft} draft @param {Tally} tally @param {number} sent @param {any} receipt */
+  #received(draft, tally, sent, receipt) {
+    // The cursor passes only what the server has compared with its own, whatever else it holds.
+    const stored = Math.min(receipt.stored, Math.max(sent, this.ack(tally, draft).stored));
+    this.#note(draft, tally, { stored, forecast: receipt.forecast, refusal: undefined });
+    if (receipt.phase === "rehearsal") this.#note(draft, tally, { rehearsed: stored });
+    if (receipt.stored <= tally.length) return;
+    // The phone has lost the end of its log, and would give out numbers that are taken.
+    this.#note(draft, tally, { succeeded: true, refusal: { code: "behind", detail: "" } });
+    const since = this.#log.events(tally, sent, draft);
+    this.#log.succeed(draft, tally, ({ size }) => [...countOf({ size, counts: receipt.counts, invalid: receipt.invalid }).restated(), ...since]);
+  }
+
+  /** @param {import("./store.js").Draft} draft @param {Tally} tally @param {number} from @param {Record<string, any>} problem */
+  #refused(draft, tally, from, { code, detail, stored, seq, choice }) {
+    if (code === "gap" && stored < from) {
+      this.#note(draft, tally, { stored });
+      return this.#link.doubt();
+    }
+    const isNews = this.ack(tally, draft).refusal?.code !== code;
+    const count = new Count(this.#log.events(draft.get(`tally/${tally.id}`), 0, draft));
+    // Restating is no cure for a refusal of what was itself restated, unless something is then left out.
+    const helps = seq > tally.opening || JSON.stringify(count.restated(choice)) !== JSON.stringify(count.restated());
+    const succeeded = RESTATED_AFTER.includes(code) && (helps || (code === "conflict" && from > 0));
+    this.#note(draft, tally, { succeeded, refusal: { code, detail } });
+    if (succeeded) this.#log.succeed(draft, tally, () => count.restated(choice));
+    if (isNews) this.#link.doubt();
+  }
+}

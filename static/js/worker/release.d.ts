@@ -1,0 +1,2 @@
+/** What app/web/pages/pad.py writes ahead of the worker's source. */
+declare const RELEASE: { version: string; static: string; files: string[]; languages: string[] };
