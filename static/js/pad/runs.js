@@ -26,8 +26,10 @@ export function runsPanel({ phone, choices }, place) {
     unused.hidden = !hasCounts;
     if (shown === JSON.stringify(reportedRuns)) return;
     shown = JSON.stringify(reportedRuns);
-    const line = (/** @type {import("../count/count.js").RunEvent} */ { choice, ballots, longest, at_least }) =>
-      t("{choice}: longest run {longest} in {ballots} ballots", { choice: choices.find(({ id }) => id === choice)?.label, ballots, longest: at_least ? `≥ ${longest}` : longest });
+    const line = (/** @type {import("../count/count.js").RunEvent} */ { choice, ballots, longest, at_least }) => {
+      const shownRun = at_least ? `≥ ${longest}` : longest;
+      return t("{choice}: longest run {longest} in {ballots} ballots", { choice: choices.find(({ id }) => id === choice)?.label, ballots, longest: shownRun });
+    };
     fill(blocks, reportedRuns.map((run) => h("li", {}, line(run))));
   }
 

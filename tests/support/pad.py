@@ -1,0 +1,100 @@
+"""The observer's pad, driven as a volunteer drives it."""
+
+from playwright.sync_api import expect
+
+from tests.support.server import expect_status
+
+EVENTS = "**/tallies/*/events"
+TWO_CONTESTS = [
+    {"id": "president", "name": "President", "choices": ["A", "B"]},
+    {"id": "council", "name": "Council", "choices": ["X", "Y", "Z"]},
+]
+
+
+class Pad:
+    def __init__(self, page):
+        self.page = page
+
+    def action(self, name):
+        """The button of that name in the open dialog, or else on the screen."""
+        return self.page.locator(f"[data-action={name}]:visible").last
+
+    def notice(self, name):
+        return self.page.locator(f"#screen [data-notice='{name}']")
+
+    def join(self, invite, size=None):
+        self.page.goto(invite["url"])
+        return self.start(size)
+
+    def start(self, size=None):
+        if size is not None:
+            self.page.fill("[name=size]", str(size))
+        self.action("start").click()
+        expect(self.page.locator("[data-choice]").first).to_be_visible()
+        return self
+
+    def tap(self, ballots):
+        """A letter is a vote, a dot an invalid ballot, and < an undo. Each is a real touch, where there is touch."""
+        centres = {}
+        for mark in ballots:
+            if mark not in centres:
+                key = {".": "[data-action=invalid]", "<": "[data-action=undo]"}.get(mark, f"[data-choice='{mark}']")
+                box = self.page.locator(key).bounding_box()
+                centres[mark] = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            self.page.touchscreen.tap(*centres[mark])
+        return self
+
+    def menu(self, item):
+        self.action("menu").click()
+        self.page.locator(f"dialog [data-action={item}]").click()
+
+    def switch(self, contest):
+        self.menu("switch")
+        self.page.check(f"[name=contest][value={contest}]")
+        return self.start()
+
+    def confirm(self):
+        self.page.click("dialog button[value=confirmed]")
+
+    def has_extras(self):
+        """Waits until the parts that load after the first screen are there."""
+        self.page.locator(".outlook").wait_for(state="attached")
+        return self
+
+    def is_installed(self):
+        self.page.wait_for_function("() => navigator.serviceWorker.controller")
+        return self
+
+    def shows(self, ballots):
+        expect(self.page.locator("[data-ballots]")).to_have_attribute("data-ballots", str(ballots))
+        return self
+
+    def is_in(self, state):
+        expect(self.page.locator("#sync")).to_have_attribute("data-sync", state)
+        return self
+
+    def sent(self):
+        return self.is_in("sent")
+
+    def offline(self, is_offline=True):
+        self.page.context.set_offline(is_offline)
+        return self
+
+    def online(self):
+        return self.offline(False)
+
+    def nudge(self):
+        """Has the pad ask the server now, rather than at its next look."""
+        self.page.evaluate("dispatchEvent(new Event('online'))")
+        return self
+
+
+def totals(election, box="b1", contest="president"):
+    """What stands on the server, with invalid ballots under a dot, and without zeros."""
+    result = election.result(box, contest)
+    return {choice: votes for choice, votes in (result["counts"] | {".": result["invalid"]}).items() if votes}
+
+
+def own_tallies(server, invite):
+    answer = server.http.get("/api/v1/assignment", headers={"Authorization": f"Bearer {invite['token']}"})
+    return expect_status(answer, 200)["tallies"]
