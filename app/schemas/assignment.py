@@ -14,7 +14,8 @@ class Station(BaseModel):
     path: tuple[str, ...]
     school: str | None
     boxes: Annotated[
-        list[tuple[str, str, int | None]], Field(description="Each is an id, a number and the registered voters.")
+        list[tuple[str, str, int | None]],
+        Field(description="Each is an id, a number and the registered voters."),
     ]
 
 

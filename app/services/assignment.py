@@ -71,7 +71,9 @@ def _stations(scope: Scope, directory: Directory) -> list[Station]:
 def _own(tally: Tally) -> OwnTally:
     count = tally.count
     return OwnTally(
-        **{name: getattr(tally, name) for name in ("id", "box", "contest", "rehearsal", "excluded", "stored")},
+        **{
+            name: getattr(tally, name) for name in ("id", "box", "contest", "rehearsal", "excluded", "stored")
+        },
         size=count.size,
         counts=count.by_choice(count.votes, count.choices) if count.has_counts else None,
         invalid=count.invalid,

@@ -38,7 +38,9 @@ class Pad:
         centres = {}
         for mark in ballots:
             if mark not in centres:
-                key = {".": "[data-action=invalid]", "<": "[data-action=undo]"}.get(mark, f"[data-choice='{mark}']")
+                key = {".": "[data-action=invalid]", "<": "[data-action=undo]"}.get(
+                    mark, f"[data-choice='{mark}']"
+                )
                 box = self.page.locator(key).bounding_box()
                 centres[mark] = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
             self.page.touchscreen.tap(*centres[mark])

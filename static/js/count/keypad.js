@@ -90,12 +90,10 @@ export function keypad(choices, onEvent) {
   const invalid = key({ "data-action": "invalid" }, t("Invalid"), "0", { type: "invalid" });
   const undo = key({ "data-action": "undo" }, `↶ ${t("Undo")}`, "Backspace", { type: "undo" });
   const density = choices.length <= 4 ? "few" : choices.length <= 14 ? "some" : "many";
-  const element = h(
-    "div",
-    { class: `keypad ${density}` },
-    h("div", { class: "keypad-choices" }, keys.map(({ button }) => button)),
-    h("div", { class: "keypad-others" }, undo.button, invalid.button),
-  );
+  const list = h("div", { class: "keypad-choices" }, keys.map(({ button }) => button));
+  const element = h("div", { class: `keypad ${density}` }, list, h("div", { class: "keypad-others" }, undo.button, invalid.button));
+  // A sliding touch is a ballot, unless the buttons do not fit and it is needed for scrolling.
+  new ResizeObserver(() => list.classList.toggle("scrolls", list.scrollHeight > list.clientHeight + 1)).observe(list);
 
   /** @param {Count} count */
   function show(count) {

@@ -19,7 +19,9 @@ function posterior(rate, colour) {
   const { x, y } = rateCurve(rate);
   const [low, high] = rate.interval;
   const points = x.map((share, step) => `${share.toFixed(4)},${(1 - 0.95 * y[step]).toFixed(3)}`);
-  const shaded = [`${low},1`, ...points.filter((_, step) => x[step] >= low && x[step] <= high), `${high},1`];
+  const inside = points.filter((_, step) => x[step] >= low && x[step] <= high);
+  const foot = (point = "0,1") => `${point.split(",")[0]},1`;
+  const shaded = [foot(inside[0]), ...inside, foot(inside.at(-1))];
   return [svg("polygon", { points: shaded.join(" "), fill: colour }), svg("polyline", { points: points.join(" "), stroke: colour })];
 }
 
@@ -28,9 +30,10 @@ export function outlook(choices) {
   const heading = h("p", { class: "outlook-heading muted" });
   const rows = h("div", { class: "outlook-rows" });
   const chart = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
+  const caption = h("small", { class: "muted" }, t("Posterior of the rate"));
   const names = h("div", { class: "outlook-names" });
   const axis = h("div", { class: "outlook-axis muted" }, [0, 0.5, 1].map((share) => h("span", {}, percent(share, 0))));
-  const figure = h("div", { class: "outlook-chart", role: "img", "aria-label": t("Each choice’s posterior, with its 90% interval shaded") }, names, chart, axis);
+  const figure = h("div", { class: "outlook-chart", role: "img", "aria-label": t("Each choice’s posterior, with its 90% interval shaded") }, caption, names, chart, axis);
   const element = h("div", { class: "outlook" }, heading, rows, figure);
   /** @type {unknown} */
   let drawn;
@@ -42,7 +45,7 @@ export function outlook(choices) {
     const leaders = [...known].sort((first, second) => mean(second) - mean(first)).slice(0, MOST_SHOWN);
     // Few choices keep their places, so that the eye need not search for them.
     const shown = forecast.withheld ? [] : known.length <= MOST_SHOWN ? known : leaders;
-    figure.hidden = !shown.length;
+    figure.hidden = isOver || !shown.length;
     fill(
       rows,
       shown.map(({ id, label, colour }) => {

@@ -63,7 +63,11 @@ export function photoField(outbox, given, onChange = () => {}) {
     input.addEventListener("change", () => {
       problem.textContent = "";
       for (const file of input.files ?? []) saving = saving.then(() => add(file)).catch(() => (problem.textContent = t("That photo could not be read. Try again.")));
-      saving = saving.then(() => ((input.value = ""), show(), onChange()));
+      saving.then(() => {
+        input.value = "";
+        show();
+        onChange();
+      });
     });
     return h("label", { class: "button" }, label, input);
   }

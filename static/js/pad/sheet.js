@@ -55,7 +55,7 @@ export function openSheet(view) {
   const given = draft?.basis === basis ? draft : earlier?.body.counts ? earlier.body : fromTaps;
   const attached = draft ?? earlier?.body ?? {};
 
-  const findings = h("div", { class: "stack tight", "aria-live": "polite" });
+  const findings = h("div", { class: "pad-findings", "aria-live": "polite" });
   const confirmed = h("input", { type: "checkbox", name: "confirmed" });
   const photos = photoField(outbox, attached.photos ?? [], keep);
   const form = h(
