@@ -47,6 +47,13 @@ def publish(connection: Connection, topics: set[Topic]) -> None:
         connection.execute(changes.delete().where(changes.c.revision < revision - _KEPT))
 
 
+def start_afresh(connection: Connection, beyond: int) -> None:
+    """Empties the list and numbers it on from a revision that no worker has seen, so that each reads all again."""
+    connection.execute(changes.delete())
+    connection.execute(clock.update().values(revision=clock.c.revision + beyond))
+    publish(connection, set())
+
+
 def since(connection: Connection, seen: int | None) -> tuple[int, set[Topic] | None]:
     """The latest revision and the topics after `seen`, or None for them if the list no longer tells."""
     found = {} if seen is None else {row[0]: row[1] for row in bulk.fetch(connection, _SINCE, {"seen": seen})}

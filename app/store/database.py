@@ -47,9 +47,9 @@ _POSTGRESQL_WRITER_SETUP = (
 class Database:
     """Runs functions of a connection on threads of its own, so that the event loop never waits for a disk."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, *, create: bool = True) -> None:
         """`location` is a SQLite file's path or a postgresql:// URL."""
-        url = _url(location)
+        url = _url(location, create)
         self.shared = url.get_backend_name() == "postgresql"
         """Whether other workers may be serving the same data."""
         # SQLite has one writer. A queue serves writes in turn, where its own lock would let some starve.
@@ -121,6 +121,15 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection on which all queries see one moment, however long they take. It holds up no write."""
+        with self.connect() as connection:
+            connection.exec_driver_sql(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ" if self.shared else "BEGIN"
+            )
+            yield connection
+
+    @contextmanager
     def _available(self) -> Iterator[None]:
         try:
             yield
@@ -153,15 +162,15 @@ def lock_number(name: str) -> int:
     return zlib.crc32(f"sandik {name}".encode())
 
 
-def _url(location: str) -> URL:
+def _url(location: str, create: bool) -> URL:
     if location.startswith(("postgresql://", "postgres://")):
         return make_url(location).set(drivername="postgresql+psycopg")
     if "://" in location:
         raise BadInput("bad_database", "The database must be a SQLite file's path or a postgresql:// URL.")
-    path = Path(location).expanduser().resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Who watches which box is sensitive. SQLite gives its journal files the mode of this one.
+    path = Path(location).expanduser().resolve(strict=not create)
     if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Who watches which box is sensitive. SQLite gives its journal files the mode of this one.
         path.touch(mode=0o600)
     return URL.create("sqlite", database=str(path))
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, bindparam, or_, select
+from sqlalchemy import Connection, Select, Table, bindparam, or_, select, union
 
 from app.domain.evidence import Evidence
 from app.domain.sheet import Figures, Sheet
 from app.domain.tally import Count, Tally
+from app.store import bulk
 from app.store.invites import invites
 from app.store.sheets import sheets
 from app.store.tallies import tallies
@@ -28,6 +29,16 @@ def _query(table: Table, *columns: str) -> Select[*tuple[Any, ...]]:
 
 _TALLIES = _query(tallies, "stored", "state", "started_at", "received_at")
 _SHEETS = _query(sheets, "figures", "started_at", "received_at", "status", "decided_at")
+_REPORTED = select(
+    union(
+        *(
+            select(table.c.box).where(
+                table.c.election == bindparam("election"), table.c.contest == bindparam("contest")
+            )
+            for table in (tallies, sheets)
+        )
+    ).subquery()
+)
 
 
 def of_boxes(
@@ -37,17 +48,13 @@ def of_boxes(
     found: dict[str, Evidence] = defaultdict(Evidence)
     for start in range(0, len(boxes), _AT_ONCE):
         values = {"election": election, "contest": contest, "boxes": boxes[start : start + _AT_ONCE]}
-        for tally, box, _, invite, stored, state, *rest in connection.execute(_TALLIES, values):
+        for tally, box, _, invite, stored, state, *rest in bulk.fetch(connection, _TALLIES, values):
             found[box].tallies.append(Tally(tally, box, contest, invite, stored, Count(**state), *rest))
-        for sheet, box, _, invite, figures, *rest in connection.execute(_SHEETS, values):
+        for sheet, box, _, invite, figures, *rest in bulk.fetch(connection, _SHEETS, values):
             found[box].sheets.append(Sheet(sheet, box, contest, invite, Figures(**figures), *rest))
     return found
 
 
 def reported_boxes(connection: Connection, election: str, contest: str) -> list[str]:
     """The ids of the boxes that have a tally or a sheet."""
-    first, second = (
-        select(table.c.box).where(table.c.election == election, table.c.contest == contest)
-        for table in (tallies, sheets)
-    )
-    return list(connection.scalars(first.union(second)))
+    return [box for (box,) in bulk.fetch(connection, _REPORTED, {"election": election, "contest": contest})]

@@ -13,6 +13,11 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
+from app.domain.roles import Invite, Scope
+from app.services.tokens import new_token, token_hash
+from app.store import invites
+from app.store.database import Database
+
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 _STORED = re.compile(rb'"stored":(\d+)')
 _AT = b'"2027-05-09T14:30:12.345Z"'
@@ -22,7 +27,7 @@ class Phone:
     """Counts a box from its size to its end, and then counts it again in a new tally."""
 
     def __init__(self, election: str, box: str, token: str, contest: str = "president") -> None:
-        self.box, self.token = box, token
+        self.box, self.token, self.invite = box, token, uuid.uuid4().hex[:16]
         self._path = f"/api/v1/elections/{election}/boxes/{box}/contests/{contest}/tallies"
         self._random = random.Random(box)
         self.rate, self.size = self._random.betavariate(6, 6), self._random.randint(200, 380)
@@ -59,6 +64,21 @@ class Phone:
             raise AssertionError(f"{self.stored} events were sent, but the answer is {answer!r}")
 
 
+def enlist(location: str, election: str, boxes: Iterable[str]) -> list[Phone]:
+    """A phone for each box, with an observer's token of its own."""
+    phones = [Phone(election, box, new_token()) for box in boxes]
+    issued = [
+        (
+            Invite(phone.invite, election, "observer", Scope(frozenset([phone.box])), time.time()),
+            token_hash(phone.token),
+        )
+        for phone in phones
+    ]
+    with closing(Database(location)) as database:
+        database.write_now(invites.add, issued)
+    return phones
+
+
 @dataclass
 class Run:
     seconds: float = 0
@@ -72,7 +92,9 @@ class Run:
         return len(self.latencies) / self.seconds
 
 
-async def exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: bytes) -> tuple[bytes, bytes]:
+async def exchange(
+    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: bytes
+) -> tuple[bytes, bytes]:
     """The head and body of the answer."""
     writer.write(request)
     head = await reader.readuntil(b"\r\n\r\n")

@@ -58,6 +58,10 @@ class Server:
         self._folder.cleanup()
 
     def start(self):
+        self.launch()
+        self.wait()
+
+    def launch(self):
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*SANDIK, *self._arguments],
@@ -66,6 +70,8 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
+
+    def wait(self):
         eventually(self._answers, seconds=120)
 
     def stop(self):

@@ -1,0 +1,45 @@
+import json
+from typing import Annotated
+
+import typer
+
+from app.cli.options import DatabaseOption
+from app.domain.errors import BadInput
+from app.store.migrations import existing, newest_revision, revision_of
+from app.store.verification import verify
+
+
+def command(
+    database: DatabaseOption = "sandik.db",
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Store what was rebuilt, where it differs.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Recount every tally from the log, and report any difference. The server may go on running."""
+    with existing(database) as opened:
+        with opened.snapshot() as snapshot:
+            if revision_of(snapshot) != newest_revision():
+                raise BadInput(
+                    "other_version",
+                    "This database is of another version. Restore it, or start the server on it, first.",
+                )
+            found = verify(snapshot)
+        differences = []
+        for each in found.differences:
+            if repair and each.repair:
+                opened.write_now(each.repair)
+            differences.append(
+                {"subject": each.subject, "problem": each.problem, "repaired": bool(repair and each.repair)}
+            )
+    if as_json:
+        typer.echo(json.dumps({"checked": found.checked, "differences": differences}))
+    else:
+        for line in differences:
+            typer.echo(f"{line['subject']}: {line['problem']}{' (repaired)' if line['repaired'] else ''}")
+        checked = (
+            ", ".join(f"{kind} {number:,}" for kind, number in found.checked.items()) or "nothing is stored"
+        )
+        typer.echo(f"Checked: {checked}. Differences: {len(differences) or 'none'}.")
+    if not all(line["repaired"] for line in differences):
+        raise typer.Exit(1)
