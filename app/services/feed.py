@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from app.store import changes
 from app.store.changes import Topic
@@ -31,6 +32,26 @@ class Feed:
         if not self._listeners[prefix]:
             del self._listeners[prefix]
 
+    @contextmanager
+    def next_change(self, prefixes: Sequence[Topic]) -> Iterator[asyncio.Event]:
+        """An event that is set by the first change under any prefix. Further changes cost nothing."""
+        changed = asyncio.Event()
+
+        def stop() -> None:
+            for prefix in prefixes:
+                self.unlisten(prefix, notice)
+
+        def notice(_topic: Topic) -> None:
+            changed.set()
+            stop()
+
+        for prefix in prefixes:
+            self.listen(prefix, notice)
+        try:
+            yield changed
+        finally:
+            stop()
+
     async def sync(self) -> None:
         """Returns when listeners know of all that was committed before the call. Callers share one query."""
         if self._next_read is None:
@@ -47,5 +68,6 @@ class Feed:
                 return
             for topic in topics:
                 for length in range(len(topic) + 1):
-                    for listener in self._listeners.get(topic[:length], ()):
-                        listener(topic)
+                    if listeners := self._listeners.get(topic[:length]):
+                        for listener in tuple(listeners):
+                            listener(topic)

@@ -8,8 +8,10 @@ import orjson
 from pydantic import BaseModel
 
 from app.domain.errors import Refusal
+from app.services.feed import Feed
 from app.services.hub import Hub
 from app.store.changes import Topic
+from app.store.database import busy
 
 logger = logging.getLogger(__name__)
 
@@ -22,44 +24,41 @@ _HEARTBEAT = b"event: heartbeat\ndata: {}\n\n"
 class _Channel:
     """Keeps only the latest update, so a viewer who does not read holds up nobody and costs no memory."""
 
-    def __init__(self, render: Render, pause: float) -> None:
+    def __init__(self, feed: Feed, topics: Sequence[Topic], render: Render, pause: float) -> None:
         self.viewers = 0
         self.update: bytes | None = None
         self.healthy = True
         self.woken = asyncio.Event()
-        self._outdated = asyncio.Event()
-        self.task = asyncio.create_task(self._run(render, pause))
-
-    def outdate(self, _topic: Topic) -> None:
-        self._outdated.set()
+        self.task = asyncio.create_task(self._run(feed, topics, render, pause))
 
     def wake(self) -> None:
         woken, self.woken = self.woken, asyncio.Event()
         woken.set()
 
-    async def _run(self, render: Render, pause: float) -> None:
+    async def _run(self, feed: Feed, topics: Sequence[Topic], render: Render, pause: float) -> None:
         while True:
-            self._outdated.clear()
-            try:
-                update = b"data: %b\n\n" % _encode(await render())
-            except Exception as error:
-                if not isinstance(error, Refusal):
-                    logger.exception("A live update failed")
-                self.healthy = False
-                await asyncio.sleep(HEARTBEAT_SECONDS)
-                continue
-            self.healthy = True
-            if update != self.update:
-                self.update = update
-                self.wake()
-            await asyncio.sleep(pause)
-            await self._outdated.wait()
+            with feed.next_change(topics) as outdated:
+                try:
+                    update = b"data: %b\n\n" % _encode(await render())
+                except Exception as error:
+                    if not isinstance(error, Refusal):
+                        logger.exception("A live update failed")
+                    self.healthy = False
+                    await asyncio.sleep(HEARTBEAT_SECONDS)
+                    continue
+                self.healthy = True
+                if update != self.update:
+                    self.update = update
+                    self.wake()
+                await asyncio.sleep(pause)
+                await outdated.wait()
 
 
 class Streams:
     def __init__(self, hub: Hub) -> None:
         self._feed = hub.feed
         self._channels: dict[Hashable, _Channel] = {}
+        self._most_viewers = hub.settings.max_viewers
         self._closed = False
 
     def __len__(self) -> int:
@@ -74,7 +73,7 @@ class Streams:
         self._closed = True
         self.beat()
 
-    async def watch(
+    def watch(
         self,
         key: Hashable,
         topics: Sequence[Topic],
@@ -86,10 +85,15 @@ class Streams:
 
         Viewers with equal keys share the first one's `render`, so the key must hold all that it depends on.
         """
+        if len(self) >= self._most_viewers:
+            raise busy()
+        return self._updates(key, lambda: _Channel(self._feed, topics, render, pause), allowed)
+
+    async def _updates(
+        self, key: Hashable, open_channel: Callable[[], _Channel], allowed: Callable[[], Awaitable[bool]]
+    ) -> AsyncIterator[bytes]:
         if key not in self._channels:
-            self._channels[key] = _Channel(render, pause)
-            for topic in topics:
-                self._feed.listen(topic, self._channels[key].outdate)
+            self._channels[key] = open_channel()
         channel = self._channels[key]
         channel.viewers += 1
         sent = None
@@ -109,8 +113,6 @@ class Streams:
             if not channel.viewers:
                 channel.task.cancel()
                 del self._channels[key]
-                for topic in topics:
-                    self._feed.unlisten(topic, channel.outdate)
 
 
 def _encode(content: object) -> bytes:

@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -85,6 +86,13 @@ class Server:
     @property
     def log(self):
         return self._log.read_text(encoding="utf-8")
+
+    @property
+    def log_lines(self):
+        """The log's JSON objects, without what the command printed."""
+        return [
+            json.loads(line) for line in self.log.splitlines() if line.startswith("{") and line.endswith("}")
+        ]
 
     def _answers(self):
         assert self.process.poll() is None, self.log
