@@ -1,0 +1,1 @@
+"""The projection against its targets, on real nights."""
