@@ -18,6 +18,9 @@ from app.stats.projection.traits import Traits
 _SIZE_STEPS = np.log([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2])
 _FEW_VOTERS = 30
 
+COMMON_NOISE, ODD_NOISE = 1, 2
+"""Places in `Design.noise_guess`: the variance that every box has, and that of odd boxes."""
+
 
 @dataclass(frozen=True)
 class Design:
@@ -35,6 +38,8 @@ class Design:
     """Each source's variance until the data say more. The first is that of chance in a box of one ballot."""
     least_spread: float
     """The least that regions are expected to differ by, until the data say more."""
+    size_columns: Sequence[int] = ()
+    """Those that tell how large the box and its settlement are."""
 
 
 def _assemble(weights: Floats, blocks: Sequence[tuple[Floats, float, bool]]) -> tuple[Floats, Floats, Floats]:
@@ -64,10 +69,11 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
     slopes = [settings.local_slope]
     if traits.unknown.any() and not traits.unknown.all():
         blocks.append((traits.unknown.astype(float), 0.2, False))
+    first_size = len(blocks) + 1
     blocks += [
-        (leanings, 1.0, False),
         (_size_steps(traits), settings.box_size, True),
         (traits.oddness, 5 * settings.odd_box, True),
+        (leanings, 1.0, False),
         (traits.previous_turnout, 10 * settings.previous_turnout, True),
         # A small box's previous result is partly chance, and so carries over less.
         (leanings[:, :4] * (small - traits.weights @ small)[:, None], 20 * settings.attenuation, True),
@@ -89,6 +95,7 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
         noise=np.column_stack([np.ones(len(voters)), traits.oddness**2, traits.mismatch, traits.coarse]),
         noise_guess=np.array([0.5, 4e-4, 0.1, 2e-3, 0.02]),
         least_spread=0.015 + 0.1 * float(traits.weights @ traits.unknown),
+        size_columns=[1, *range(first_size, first_size + len(_SIZE_STEPS))],
     )
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.stats.combinatorics import Floats
-from app.stats.projection.features import Design
+from app.stats.projection.features import COMMON_NOISE, ODD_NOISE, Design
 from app.stats.projection.nested import NestedRegression, Variances
 from app.stats.projection.regions import Ints, Regions
 from app.stats.projection.settings import Settings
@@ -52,7 +52,7 @@ class Spreads:
 
     @property
     def regional(self) -> float:
-        return max(float(self.levels.sum()), float(self.noise[1]) / 2)
+        return max(float(self.levels.sum()), float(self.noise[COMMON_NOISE]) / 2)
 
     def of_boxes(self, design: Design, boxes: Ints | slice, size: Floats) -> Floats:
         """The variance of final outcomes about the regression, for a dispersion of 1."""
@@ -69,6 +69,7 @@ class Fit:
     """The prediction from the other boxes alone."""
     held_out_variance: Floats
     dispersion: Floats
+    precision: Floats
     trust: Floats
     """1, or less for an outlier."""
 
@@ -109,11 +110,13 @@ class Fitter:
         for _ in range(2):
             fit = self._solve(sample, features[:, plain], spreads, stiff, fit, emphasis=0)
         assert fit is not None
+        wary = spreads.noise.copy()
+        wary[ODD_NOISE] *= self._settings.odd_caution
         flexible = Variances(variances, effects)
-        return replace(
-            self._solve(sample, features, spreads, flexible, fit, self._settings.size_emphasis),
-            trust=fit.trust,
+        final = self._solve(
+            sample, features, replace(spreads, noise=wary), flexible, fit, self._settings.size_emphasis
         )
+        return replace(final, spreads=spreads, trust=fit.trust)
 
     def _solve(
         self,
@@ -140,7 +143,7 @@ class Fitter:
         dispersion = self._dispersion(held_out)
         distance = np.einsum("ij,ij->i", surprise, surprise) / (noise * dispersion + variance)
         trust = 1 / np.maximum(distance / self._settings.outlier**2, 1)
-        return Fit(regression, spreads, held_out, variance, dispersion, trust)
+        return Fit(regression, spreads, held_out, variance, dispersion, precision, trust)
 
     def _level_variances(self, fit: Fit) -> Floats:
         levels, dividing = fit.spreads.levels.copy(), self._regions.dividing

@@ -1,8 +1,7 @@
 """Who the ballots left are for.
 
 Each box's final shares are regressed on its traits, with effects for its regions. Ballots already read are a
-sample, without replacement, of the box's own; this assumes that they come in random order. Boxes that report
-early may differ from the rest in ways that no trait shows, so all uncounted votes share one further error.
+sample, without replacement, of the box's own; this assumes that they come in random order.
 """
 
 from dataclasses import dataclass, replace
@@ -11,8 +10,9 @@ import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import Night
+from app.stats.projection.arrival import shared_variance
 from app.stats.projection.ballots import Ballots
-from app.stats.projection.features import Design, share_design
+from app.stats.projection.features import share_design
 from app.stats.projection.regions import Ints, Regions
 from app.stats.projection.regression import Fit, Fitter, Sample
 from app.stats.projection.results import BoxPredictions
@@ -22,6 +22,9 @@ from app.stats.projection.traits import Traits
 
 _RUN_REFINEMENTS = 3
 _DISTRUSTED = 0.1
+_FEW_BOXES = 4
+_TAILS = 1.2
+"""A box's variance is learned with outliers clipped, and its prior must leave room for them."""
 
 
 @dataclass(frozen=True)
@@ -81,52 +84,36 @@ def expect_votes(
         sample = replace(sample, outcome=np.vstack([shares, refined]) - centre)
         fit = fitter.fit(sample, fit.spreads)
 
-    final = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    predicted = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    dispersion = _dispersion(predicted)
     noise = fit.spreads.of_boxes(design, slice(None), size)
-    dispersion = _dispersion(final)
-    predicted, error = final.copy(), fit.regression.variance(design.features, slice(None))
-    predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
-    error += noise * _dispersion(predicted)
 
     # A box's own ballots move it from the regression, and an outlier's overrule it.
-    reliance = np.ones(len(final))
+    reliance, final, own_noise = np.ones(len(size)), predicted.copy(), noise.copy()
     reliance[boxes] = fit.trust * unread / (unread + noise[boxes])
     final[boxes] += (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
-    noise[boxes] = (1 - reliance[boxes]) * unread
+    own_noise[boxes] = (1 - reliance[boxes]) * unread
     open_votes = np.where(valid_left > 0, valid + valid_left, 0)
     votes_left = _as_shares(final * open_votes[:, None] - night.counts) * valid_left[:, None]
 
     at_stake = open_votes * reliance
-    variances = fit.regression.variance_of_sums(design.features, at_stake, open_votes**2 * noise * dispersion)
-    shared = settings.arrival_bias**2 * fit.spreads.regional * _unlikeness(design, fit, sample, at_stake)
-    few = 1 + 4 / len(boxes)
+    shared = shared_variance(design, fit, boxes, predicted, noise * dispersion, size, at_stake, settings)
+    own = fit.regression.variance_of_sums(design.features, at_stake, open_votes**2 * own_noise * dispersion)
+    # The variances are themselves estimates.
+    caution = 1 + _FEW_BOXES / len(boxes)
+    variances = [
+        caution * (v + shared * votes**2) for v, votes in zip(own, regions.sums(at_stake), strict=True)
+    ]
+
+    error = fit.regression.variance(design.features, slice(None))
+    predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
+    error += shared + noise * _dispersion(predicted)
     typical = room(predicted[boxes]).mean(axis=0)
     volatility = _volatility(fit, sample, typical)
     spreads = room(predicted) * (volatility / typical)
-    spreads *= (few * error / spreads.sum(axis=1))[:, None]
-    return Outlook(
-        votes_left,
-        [
-            few * (own + shared * votes**2)
-            for own, votes in zip(variances, regions.sums(at_stake), strict=True)
-        ],
-        typical,
-        volatility,
-        BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share),
-        boxes[fit.trust < _DISTRUSTED],
-    )
-
-
-def _unlikeness(design: Design, fit: Fit, sample: Sample, at_stake: Floats) -> float:
-    """From near 0 to 1: how far the boxes learned from differ in their traits from the votes still to come."""
-    if not at_stake.any():
-        return 0.0
-    features = design.features[:, 1:]
-    weights = at_stake / at_stake.sum()
-    gap = (fit.trust * sample.size) @ features[sample.boxes] / (fit.trust @ sample.size) - weights @ features
-    variance = np.einsum("i,ij,ij->j", weights, features, features)
-    distance = float(np.max(gap**2 / (variance + gap**2 + 1e-12)))
-    return float(np.sqrt(distance))
+    spreads *= (caution * _TAILS * error / np.einsum("ij->i", spreads))[:, None]
+    predictions = BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share)
+    return Outlook(votes_left, variances, typical, volatility, predictions, boxes[fit.trust < _DISTRUSTED])
 
 
 def _volatility(fit: Fit, sample: Sample, typical: Floats) -> Floats:
