@@ -49,8 +49,11 @@ class Comparison:
 
 
 def compare(first: Count, second: Count) -> Comparison:
+    behind, ahead = sorted((first, second), key=lambda count: (count.ballots, count.finished))
+    if _continues(ahead, behind):
+        return Comparison(behind.ballots, {}, 0, [])
     slips = _slips(first, second)
-    if not min(first, second, key=lambda count: (count.ballots, count.finished)).finished:
+    if not behind.finished:
         # The one ahead is taken back to the ballot that the other has reached, allowing for those skipped.
         skipped = [slip.kind for slip in slips]
         extra = skipped.count("only_first") - skipped.count("only_second")
@@ -62,6 +65,13 @@ def compare(first: Count, second: Count) -> Comparison:
     ours, theirs = (count.by_choice(count.votes, choices) for count in (first, second))
     votes = {choice: ours[choice] - theirs[choice] for choice in choices if ours[choice] != theirs[choice]}
     return Comparison(max(first.ballots, second.ballots), votes, first.invalid - second.invalid, slips)
+
+
+def _continues(ahead: Count, behind: Count) -> bool:
+    """The usual case, which needs no replay: the same taps from the first ballot on."""
+    if ahead.caught_up or behind.caught_up or (behind.finished and behind.ballots < ahead.ballots):
+        return False
+    return ahead.order.startswith(behind.order) and ahead.choices[: len(behind.choices)] == behind.choices
 
 
 def _slips(first: Count, second: Count) -> list[Slip]:

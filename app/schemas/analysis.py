@@ -88,6 +88,8 @@ class Analysis(TypedDict):
     watched: int
     """The most ballots that any choice's longest-run reports cover, if those are the evidence."""
     complete: bool
+    widened: bool
+    """Whether the posterior allows for an imperfect shuffle, and so is wider than prior times likelihood."""
     forecast: Forecast
     prior: Curve
     likelihood: Curve | None
@@ -110,7 +112,7 @@ class Report(TypedDict):
     ballots: int | None
     state: Literal["counting", "finished", "runs", "accepted", "submitted", "sums_fail", "photo", "official"]
     stands: bool
-    received_at: datetime | None
+    received_at: datetime
 
 
 class SlipOut(TypedDict):

@@ -90,6 +90,7 @@ def analyse(choices: Sequence[str], whole: Count, prior: Prior, view: View, *, p
         "ballots": count.ballots,
         "watched": max((sum(block.ballots for block in own) for own in reported.values()), default=0),
         "complete": belief.left == 0,
+        "widened": not plain and bool(belief.left) and votes + others > 0,
         "forecast": summarise(choices, belief, prior, view.level),
         "prior": subject.curve(after_counts(prior, place, 0, 0, subject.valid)),
         "likelihood": likelihood,

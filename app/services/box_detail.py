@@ -1,6 +1,7 @@
 """All that the box page shows: the analysis, what was reported, and where tallies part."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -10,9 +11,11 @@ from typing import cast
 from app.domain.comparison import compare
 from app.domain.errors import NotFound
 from app.domain.evidence import Evidence, Standing, standing
+from app.domain.official import OfficialRows
 from app.domain.sheet import Sheet
 from app.domain.tally import Tally
 from app.schemas.analysis import BoxDetail, BoxView, Parting, Report
+from app.services import results
 from app.services.access import Access
 from app.services.analysis import analyse
 from app.services.priors import box_prior
@@ -28,6 +31,8 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
     current = evidence.current(access.election)
     shown = stands if view.tally in (None, stands.id) else _alone(current, view.tally)
     prior = await box_prior(access, contest, box, view.prior)
+    official = await results.official(access.hub, access.election, contest)
+    published = official and official.at([access.directory.positions[box.id]], contest.choices)
 
     def work() -> BoxDetail:
         return {
@@ -38,6 +43,7 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
             "reports": [
                 *(_tally_report(tally, contest.choices, stands) for tally in _begun(current.tallies)),
                 *(_sheet_report(sheet, contest.choices, stands) for sheet in current.sheets),
+                *_official_reports(published, contest.choices, stands),
             ],
             "comparisons": _comparisons(current.tallies),
         }
@@ -87,6 +93,27 @@ def _sheet_report(sheet: Sheet, choices: Sequence[str], stands: Standing) -> Rep
     elif sheet.figures.failed_sums():
         report["state"] = "sums_fail"
     return report
+
+
+def _official_reports(
+    published: OfficialRows | None, choices: Sequence[str], stands: Standing
+) -> list[Report]:
+    if published is None or not published.reported[0]:
+        return []
+    votes, facts = published.counts[0].tolist(), published.facts[0]
+    invalid = None if math.isnan(facts["invalid"]) else int(facts["invalid"])
+    return [
+        {
+            "kind": "official",
+            "id": None,
+            "counts": dict(zip(choices, votes, strict=True)),
+            "invalid": invalid,
+            "ballots": None if invalid is None else sum(votes) + invalid,
+            "state": "official",
+            "stands": stands.source == "official",
+            "received_at": datetime.fromtimestamp(facts["received_at"], UTC),
+        }
+    ]
 
 
 def _comparisons(tallies: list[Tally]) -> list[Parting]:

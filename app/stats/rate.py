@@ -134,8 +134,10 @@ class BetaMixture:
         def imbalance(below: float) -> float:
             return self._density(quantile(below)) - self._density(quantile(below + level))
 
-        below = (1 - level) * mode if mode in (0, 1) else _root(imbalance, 0, 1 - level)
-        return Rate(mean, mode, interval, (quantile(below), quantile(below + level)), guess)
+        # The search stays off the very ends, where a weight below 1 puts a spike that holds next to nothing.
+        below = 2 * tail * mode if mode in (0, 1) else _root(imbalance, tail / 1_000, 2 * tail - tail / 1_000)
+        hdi = min((quantile(below), quantile(below + level)), interval, key=lambda ends: ends[1] - ends[0])
+        return Rate(mean, mode, interval, hdi, guess)
 
     def _densities(self, rate: float) -> Floats:
         rate = min(max(rate, _EDGE), 1 - _EDGE)
@@ -181,7 +183,8 @@ class BetaMixture:
 
         peak = float(self._a[heights.argmax()]) / self._total
         reach = 6 * math.sqrt(peak * (1 - peak) / self._total) + 2 / self._total
-        return _root(overshoot, max(peak - reach, 1e-7), min(peak + reach, 1 - 1e-7))
+        start, end = (0.5 / self._total if weight < 1 else 1e-7 for weight in (self._a[0], self._b[-1]))
+        return _root(overshoot, max(peak - reach, start), min(peak + reach, 1 - end))
 
 
 def _root(rising: Callable[[float], float], low: float, high: float) -> float:

@@ -4,9 +4,10 @@ from fastapi import APIRouter, Query, Request
 
 from app.schemas.analysis import Analysis, BoxDetail, BoxView, OwnBox
 from app.services import box_detail as details
-from app.services.own_box import OwnBoxes
+from app.services.limits import OpenWork
+from app.services.own_box import own_analysis
 from app.web.api import BOX_CONTEST
-from app.web.auth import Member, TheHub
+from app.web.auth import Member, TheHub, address_of
 from app.web.live import EventStream, live
 
 router = APIRouter(tags=["One box"])
@@ -25,11 +26,11 @@ async def follow_box_detail(
     """The same, as Server-Sent Events."""
     # A stream cannot refuse once it has begun.
     await details.box_detail(access, box, contest, view.model_copy(update={"history": False}))
-    topics = [("box", access.election.id, contest, box)]
+    topics = [("box", access.election.id, contest, box), ("edition", access.election.id)]
     return live(request, access, topics, lambda now: details.box_detail(now, box, contest, view), pause=0.25)
 
 
 @router.post("/api/v1/own-box")
-async def analyse_own_box(hub: TheHub, box: OwnBox) -> Analysis:
+async def analyse_own_box(request: Request, hub: TheHub, box: OwnBox) -> Analysis:
     """The same analysis for a box of no election. It needs no token and stores nothing."""
-    return await hub.part(OwnBoxes).analyse(box)
+    return await hub.part(OpenWork).run(address_of(request), lambda: own_analysis(box))

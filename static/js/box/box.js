@@ -1,4 +1,5 @@
 // The box page: follows one contest in one box.
+import { boxAlerts } from "../alerts/box.js";
 import { api, ApiError, withQuery } from "../lib/api.js";
 import { fill, find, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -60,5 +61,6 @@ async function load() {
   else stopFollowing = follow(withQuery(`${address}/live`, query), show, find("#live"));
 }
 
+if (page.caller.role !== "observer") boxAlerts(find("#alerts"), page.box, page.contest);
 onQuery(load);
 load();

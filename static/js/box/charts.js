@@ -96,10 +96,13 @@ export function drawHistory(element, analysis, choice, at) {
     { x, y: percents(counted), name: t("Share so far"), mode: "lines", line: { color: token("--muted"), width: 1.5, dash: "dot" }, hovertemplate },
     { x, y: percents(mean), name: t("Estimate"), mode: "lines", line: { color: choice.colour, width: 2.5 }, hovertemplate },
   ];
-  const last = Math.max(analysis.size ?? 0, x.at(-1), x[0] + 10);
+  // The first few ballots allow nearly anything, and would flatten all that follows.
+  const settled = Math.floor(x.length / 15);
+  const shares = [Math.min(...low.slice(settled)), Math.max(...high.slice(settled))];
+  const margin = (shares[1] - shares[0]) / 10 + 0.005;
   return draw(element, traces, {
-    xaxis: { title: { text: t("Ballots read") }, range: [x[0], last], fixedrange: true, zeroline: false },
-    yaxis: { ...percentAxis, range: percents(frame([[Math.min(...low), Math.max(...high)]])), fixedrange: true, zeroline: false },
+    xaxis: { title: { text: t("Ballots read") }, range: [x[0], Math.max(x.at(-1), x[0] + 5)], fixedrange: true, zeroline: false },
+    yaxis: { ...percentAxis, range: percents([Math.max(shares[0] - margin, 0), Math.min(shares[1] + margin, 1)]), fixedrange: true, zeroline: false },
     hovermode: "x unified",
     shapes: at === null ? [] : [{ type: "line", x0: at, x1: at, yref: "paper", y0: 0, y1: 1, line: { color: token("--text"), width: 2 } }],
   });

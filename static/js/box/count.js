@@ -1,6 +1,7 @@
 // "Count my own box": the browser keeps the count, and asks the server only for its analysis.
 import { Count } from "../count/count.js";
 import { keypad, progress } from "../count/keypad.js";
+import { outlook } from "../count/outlook.js";
 import { runForm } from "../count/run-form.js";
 import { api, ApiError } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
@@ -20,6 +21,8 @@ let box = freshBox();
 let example = exampleInView();
 /** The parts that show the count, made anew when the choices change. @type {{show: (count: Count) => void}[]} */
 let displays = [];
+/** The forecast in brief, beside the buttons, on screens too narrow for the charts to be in view. */
+let glance = outlook([]);
 let builtFor = "";
 let retry = 0;
 
@@ -39,11 +42,15 @@ const refresh = coalesce(async () => {
   const named = choices();
   clearTimeout(retry);
   try {
-    view.show(await analyse(), named);
+    const analysis = await analyse();
+    view.show(analysis, named);
+    glance.show(analysis.forecast, { isOver: analysis.complete });
+    glance.element.hidden = analysis.level !== 0.9;
     find("#failure").textContent = "";
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     find("#failure").textContent = `${error.message} ${t("You can go on counting, but the forecast is out of date.")}`;
+    glance.element.hidden = true;
     if (error.status !== 422) retry = setTimeout(refresh, RETRY_MS);
   }
 });
@@ -82,7 +89,8 @@ function show() {
     builtFor = JSON.stringify(box.names);
     const parts = [progress(choices()), keypad(choices(), tap)];
     displays = parts;
-    fill(find("#taps"), parts.map(({ element }) => element));
+    glance = outlook(choices());
+    fill(find("#taps"), parts.map(({ element }) => element), glance.element);
     fill(find("#runs"), runForm(choices(), addBlock), blocks);
   }
   const count = new Count(box.ballots.map((place) => (place === null ? { type: "invalid" } : { type: "ballot", choice: String(place) })));

@@ -23,7 +23,10 @@ export function showReports(detail, choices) {
   const label = (choice) => (choice === null ? t("Invalid") : (choices.find(({ id }) => id === choice)?.label ?? choice));
   find("#reports").hidden = detail.reports.length === 0;
   fill(find("#comparisons"), detail.comparisons.map((/** @type {any} */ pair) => comparison(pair, names, label)));
-  fill(find("#report-table"), table(detail, names, choices));
+  const [kept, fresh] = [find("#report-table").querySelector("table"), table(detail, names, choices)];
+  // The headings hold links, which should keep the focus while only figures change.
+  if (kept?.tHead?.isEqualNode(fresh.tHead)) kept.tBodies[0].replaceWith(fresh.tBodies[0]);
+  else fill(find("#report-table"), fresh);
 }
 
 /** @param {any} pair @param {Map<string | null, string>} names @param {(choice: string | null) => string} label */
@@ -42,7 +45,7 @@ function comparison(pair, names, label) {
     const here = { ...values, ballot, one: label(first), other: label(second) };
     if (kind === "other_choice") return t("Ballot {ballot}: {first} has {one}, and {second} has {other}.", here);
     const extra = kind === "only_first" ? { tally: values.first, choice: here.one } : { tally: values.second, choice: here.other };
-    return t("Near ballot {ballot}: only {tally} has one more for {choice}.", { ballot, ...extra });
+    return t("Near ballot {ballot}: {tally} has a ballot that the other lacks ({choice}).", { ballot, ...extra });
   }
 
   const slips = pair.slips.length > 0 && h("ul", {}, pair.slips.map((/** @type {any} */ slip) => h("li", {}, describe(slip))));
@@ -68,7 +71,7 @@ function table(detail, names, choices) {
       "th",
       { class: "number", scope: "col" },
       kind === "tally" && id !== detail.source_id ? h("a", viewLink({ tally: stands ? null : id }), names.get(id)) : names.get(id),
-      received_at && h("small", {}, `${states[state]}, ${time(received_at)}`),
+      h("small", {}, [states[state], time(received_at)].filter(Boolean).join(", ")),
       stands && h("div", {}, h("span", { class: "badge good" }, t("Stands"))),
     ),
   );
@@ -76,7 +79,7 @@ function table(detail, names, choices) {
   /** @param {import("../lib/dom.js").Child[]} name @param {(report: any) => number | null | undefined} figure */
   function row(name, figure) {
     // A count under way lags behind the others, which is no difference.
-    const settled = reports.filter(({ state, counts }) => counts && state !== "counting").map(figure);
+    const settled = reports.filter(({ state, counts }) => counts && state !== "counting").flatMap((report) => figure(report) ?? []);
     const differs = new Set(settled).size > 1;
     const heading = h("th", { scope: "row" }, name, differs && " ", differs && h("span", { class: "badge warn" }, t("Differs")));
     return h("tr", { class: differs && "differs" }, heading, reports.map((report) => h("td", { class: "number" }, number(figure(report)))));

@@ -11,7 +11,7 @@ import { span } from "./words.js";
 export function choiceTable(choices, onPick) {
   const cell = () => h("td", { class: "number" });
   const heading = (text = "") => h("th", { class: "number", scope: "col" }, text);
-  const [estimateHeading, votesHeading, winHeading] = [heading(), heading(t("Final votes")), heading(t("Chance to lead"))];
+  const [estimateHeading, votesHeading, winHeading] = [heading(), heading(t("Final votes")), heading(t("Chance to win"))];
   const rows = choices.map(({ id, label, colour }) => {
     const pick = h("input", { type: "radio", name: "focus", onchange: () => onPick(id) });
     const [counted, estimate, votes, win] = [cell(), cell(), cell(), cell()];

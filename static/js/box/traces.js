@@ -24,9 +24,9 @@ function heightAt({ x, y }, at) {
 
 /**
  * Axes for densities, whose height means nothing to most readers and is left unmarked.
- * @param {string} title @param {number[]} range @param {number} [peak]
+ * @param {string} title @param {number[]} range @param {number} peak
  */
 export const densityAxes = (title, range, peak) => ({
-  xaxis: { ...percentAxis, title: { text: title }, range: percents(range), fixedrange: true, zeroline: false, showline: true, linecolor: token("--line-strong") },
-  yaxis: { visible: false, fixedrange: true, ...(peak ? { range: [0, peak * 1.06] } : { rangemode: "tozero" }) },
+  xaxis: { ...percentAxis, title: { text: title }, range: percents(range), nticks: 7, tickangle: 0, fixedrange: true, zeroline: false, showline: true, linecolor: token("--line-strong") },
+  yaxis: { visible: false, fixedrange: true, range: [0, peak * 1.06] },
 });

@@ -2,7 +2,7 @@
 import { chance, number, percent, t } from "../lib/i18n.js";
 
 /** @param {number[]} bounds */
-export const span = ([low, high]) => `${percent(low)} – ${percent(high)}`;
+export const span = ([low, high]) => `${percent(low)}\u00a0–\u00a0${percent(high)}`;
 
 /** @param {number[]} bounds */
 const ends = ([low, high]) => ({ low: percent(low), high: percent(high) });
@@ -29,10 +29,10 @@ export function sentence(analysis, choice) {
   }
   const values = { choice, level, ballots, size, share: percent(final.share), votes: number(final.votes), ...ends(final.interval) };
   if (analysis.watched) {
-    return t("Going by longest runs alone, {choice} should end on about {share} (votes: {votes}), with a {level} chance of ending between {low} and {high}.", values);
+    return t("Going by longest runs alone, {choice} should end on about {votes} votes, or {share}, with a {level} chance of ending between {low} and {high}.", values);
   }
   return ballots
-    ? t("After {ballots} of {size} ballots, {choice} should end on about {share} (votes: {votes}), with a {level} chance of ending between {low} and {high}.", values)
+    ? t("After {ballots} of {size} ballots, {choice} should end on about {votes} votes, or {share}, with a {level} chance of ending between {low} and {high}.", values)
     : t("Before any ballot is read, {choice} is expected to end on about {share}, with a {level} chance of ending between {low} and {high}.", values);
 }
 
@@ -48,7 +48,7 @@ export function cautions({ forecast, complete, size }) {
 }
 
 /** What the main chart shows. @param {any} analysis */
-export function beliefNote({ forecast, choice, quantity, complete }) {
+export function beliefNote({ forecast, choice, quantity, complete, widened }) {
   const { rate, final } = forecast.choices[choice];
   /** @type {Record<string, string>} */
   const priors = {
@@ -57,6 +57,7 @@ export function beliefNote({ forecast, choice, quantity, complete }) {
     predicted: t("The prior is what other boxes lead us to expect of this one."),
   };
   const notes = [priors[forecast.prior], t("The likelihood is what this box’s ballots say alone, and the posterior joins the two.")];
+  if (widened && !forecast.withheld) notes.push(t("It is widened a little, since real boxes are never perfectly shuffled."));
   if (quantity === "rate") {
     const values = { mode: percent(rate.mode), interval: span(rate.interval), hdi: span(rate.hdi) };
     notes.push(t("The rate is the chance of getting any one ballot. Most likely value: {mode}. Equal-tailed interval: {interval}. Highest-density interval: {hdi}.", values));
