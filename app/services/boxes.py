@@ -11,7 +11,6 @@ from app.domain.election import Path
 from app.domain.errors import BadInput, Conflict, Forbidden, TooLarge
 from app.domain.limits import MAX_BOXES
 from app.domain.numbering import box_id, box_numbers
-from app.domain.places import caseless
 from app.schemas.elections import BoxChange, BoxRange
 from app.services.access import Access, require_role
 from app.store import audit, boxes, editions, elections
@@ -36,7 +35,7 @@ async def add_range(access: Access, given: BoxRange) -> list[Box]:
     numbers = box_numbers(given.numbers)
 
     def new_ones(directory: Directory) -> list[Box]:
-        path, new = _as_spelt(directory, given.path), []
+        path, new = directory.as_spelt(given.path), []
         for number in numbers:
             if (known := directory.places.get((path, number))) is None:
                 made = box_id(path, number, directory.positions)
@@ -60,21 +59,11 @@ async def change_box(access: Access, which: str, change: BoxChange) -> Box:
         box = directory.box(which)._replace(**given)
         if (box.lat is None) != (box.lon is None):
             raise BadInput("half_a_position", "Give both the latitude and the longitude, or neither.")
-        box = box._replace(path=_as_spelt(directory, box.path))
+        box = box._replace(path=directory.as_spelt(box.path))
         return [] if box == directory.box(which) else [box]
 
     await amend_boxes(access, changed, "box.changed")
     return (await access.refreshed()).directory.box(which)
-
-
-def _as_spelt(directory: Directory, typed: Path) -> Path:
-    """Typing a region's name in another case must not make a second region."""
-    path: Path = ()
-    for name, regions in zip(typed, directory.regions, strict=False):
-        key, exact = caseless(name), (*path, name)
-        same = (region for region in regions if region[:-1] == path and caseless(region[-1]) == key)
-        path = exact if exact in regions else next(same, exact)
-    return path + typed[len(path) :]
 
 
 async def amend_boxes(

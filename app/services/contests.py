@@ -15,6 +15,7 @@ from app.store import editions, official, usage
 
 async def save_contests(access: Access, given: Sequence[Contest], *, correct: bool = True) -> Election:
     """Saves all or none. Unless told to `correct` it, a contest that exists must be just as given."""
+    given = [replace(each, regions=tuple(map(access.directory.as_spelt, each.regions))) for each in given]
     for contest in given:
         known = access.election.contests.get(contest.id)
         for path in set(contest.regions).difference(known.regions if known else ()):

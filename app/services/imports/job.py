@@ -12,7 +12,7 @@ from app.domain.box import Directory
 from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex, RowKeys
 from app.files.layout import CHOICE, IGNORE, LEVEL, Expect, Kind, Layout, read_layout
-from app.files.source import Upload
+from app.files.source import Upload, unpack
 from app.files.table import Note
 from app.schemas.imports import ColumnRead, ImportOptions, ImportReport, Progress
 from app.services.access import Access
@@ -31,7 +31,8 @@ class Job:
 
     @property
     def digest(self) -> str:
-        return sha256(self.upload.content).hexdigest()
+        """Of the file as its user has it, whether or not it was gzipped for the way."""
+        return sha256(unpack(self.upload)).hexdigest()
 
     def note(self, template: str, **values: object) -> None:
         self.notes.append(Note(template, values))

@@ -1,0 +1,46 @@
+from functools import cache
+from zoneinfo import available_timezones
+
+from fastapi import APIRouter, Request, Response
+
+from app.domain.election import PALETTE, Contest, Election
+from app.schemas.imports import ContestSummary, SetupSummary
+from app.services.setup import summary
+from app.web.auth import AdminCaller, Coordinator
+from app.web.render import render
+
+router = APIRouter()
+
+
+@router.get("/setup")
+async def new_election_page(request: Request, _admin: AdminCaller) -> Response:
+    return render(request, "setup/new.html", script="js/setup/new.js", zones=_zones())
+
+
+@router.get("/e/{election}/setup")
+async def setup_page(request: Request, access: Coordinator) -> Response:
+    done = await summary(access)
+    return render(
+        request,
+        "setup/election.html",
+        script="js/setup/election.js",
+        access=access,
+        data={"palette": PALETTE, "has_boxes": bool(access.directory.boxes)},
+        done=done,
+        zones=sorted({*_zones(), access.election.time_zone}),
+        targets=_targets(access.election, done),
+    )
+
+
+@cache
+def _zones() -> list[str]:
+    return sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC")
+
+
+def _targets(election: Election, done: SetupSummary) -> list[tuple[Contest, list[ContestSummary]]]:
+    """What one file of results is for: a group, given by its first contest, or a contest that is in none."""
+    targets: dict[tuple[bool, str], tuple[Contest, list[ContestSummary]]] = {}
+    for contest in election.contests.values():
+        key = bool(contest.group), contest.group or contest.id
+        targets.setdefault(key, (contest, []))[1].append(done.contests[contest.id])
+    return list(targets.values())

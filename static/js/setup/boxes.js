@@ -1,0 +1,118 @@
+// Typing boxes in, and correcting boxes and regions.
+import { api, withQuery } from "../lib/api.js";
+import { fill, find, h, onSubmit } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { pageInQuery, pager } from "../lib/pager.js";
+import { picker } from "../lib/picker.js";
+import { addressWith, queryPath, queryValue, setQuery } from "../lib/query.js";
+import { check, done, field, figure, openForm, text } from "./forms.js";
+
+const PAGE = 20;
+const COUNT = { type: "number", min: 0, max: 1_000_000, inputmode: "numeric" };
+
+/** @param {FormData} data */
+const pathIn = (data) => data.getAll("path").map((name) => String(name).trim());
+
+/** A field for each level, which offers the regions within those typed above it. @param {string[]} path */
+function pathFields(path) {
+  return page.election.levels.map((level, depth) => {
+    const known = h("datalist", { id: `regions-${depth}` });
+    /** @param {FocusEvent} event */
+    async function onfocus(event) {
+      const above = pathIn(new FormData(/** @type {HTMLInputElement} */ (event.target).form ?? undefined)).slice(0, depth);
+      const listing = await api("GET", withQuery(`${electionApi}/regions`, { path: above })).catch(() => null);
+      const names = listing?.path.length > depth ? [{ name: listing.path[depth] }] : (listing?.regions ?? []);
+      fill(known, names.map((/** @type {{name: string}} */ { name }) => h("option", { value: name })));
+    }
+    return h("div", { class: "stack tight" }, field(level, "path", { required: true, value: path[depth], list: known.id, onfocus }), known);
+  });
+}
+
+export function typeRange() {
+  // An election's first boxes name its levels.
+  const levels = page.has_boxes || page.election.levels.length ? null : [t("Province"), t("District")];
+  const children = [
+    ...(levels?.map((level) => field(t("{label} (optional)", { label: level }), "path")) ?? pathFields(queryPath())),
+    field(t("Box numbers"), "numbers", { required: true, placeholder: "1001–1040, 1052", maxlength: 20_000 }),
+    field(t("{label} (optional)", { label: t("School") }), "school"),
+    field(t("{label} (optional)", { label: t("Registered voters in each") }), "registered", COUNT),
+  ];
+  /** @param {FormData} data */
+  async function action(data) {
+    const path = pathIn(data);
+    const { added } = await api("POST", `${electionApi}/box-ranges`, {
+      path: levels ? path.filter(Boolean) : path,
+      levels: levels?.filter((_, depth) => path[depth]),
+      numbers: data.get("numbers"),
+      school: text(data, "school"),
+      registered: figure(data, "registered"),
+    });
+    done(t("Boxes added: {count}.", { count: added }));
+  }
+  openForm(t("Type box numbers"), children, { confirm: t("Add the boxes"), action });
+}
+
+/** @param {Record<string, any>} box */
+function correctBox(box) {
+  /** @param {string} label @param {string} name @param {number} limit */
+  const degrees = (label, name, limit) => field(label, name, { type: "number", step: "any", min: -limit, max: limit, value: box[name] });
+  const fields = [
+    ...pathFields(box.path),
+    field(t("Box number"), "number", { required: true, value: box.number }),
+    field(t("Registered voters"), "registered", { ...COUNT, value: box.registered }),
+    field(t("School"), "school", { value: box.school }),
+    field(t("Address"), "address", { value: box.address }),
+    degrees(t("Latitude"), "lat", 90),
+    degrees(t("Longitude"), "lon", 180),
+  ];
+  /** @param {FormData} data */
+  async function action(data) {
+    await api("PATCH", `${electionApi}/boxes/${box.id}`, {
+      path: pathIn(data),
+      retired: data.has("retired"),
+      ...Object.fromEntries(["number", "school", "address"].map((name) => [name, text(data, name)])),
+      ...Object.fromEntries(["registered", "lat", "lon"].map((name) => [name, figure(data, name)])),
+    });
+    done(t("Saved."));
+  }
+  const retired = check(t("Retired: it leaves the totals, and its tallies are kept"), { name: "retired", checked: box.retired });
+  openForm(t("Correct box {number}", { number: box.number }), [h("div", { class: "columns", style: "--column:12rem" }, fields), retired], { action });
+}
+
+export function renameRegion() {
+  const path = queryPath();
+  /** @param {FormData} data */
+  async function action(data) {
+    const name = text(data, "name");
+    await api("PATCH", `${electionApi}/regions`, { path, name });
+    done(t("Saved."), addressWith({ path: [...path.slice(0, -1), name] }));
+  }
+  const hint = h("p", { class: "muted small" }, t("Under the name of a neighbouring region, the two become one."));
+  openForm(t("Rename this region"), [field(path.join(" / "), "name", { required: true, value: path.at(-1) }), hint], { action });
+}
+
+/** The list is loaded only once it is opened. @param {HTMLDetailsElement} details */
+export function corrections(details) {
+  const search = find("#box-search", HTMLFormElement);
+  find("input", HTMLInputElement, search).value = queryValue("number") ?? "";
+  onSubmit(search, (data) => setQuery({ number: text(data, "number") }));
+  details.addEventListener("toggle", () => picker(find("#picker"), list, { contests: false }), { once: true });
+  details.open = queryPath().length > 0 || queryValue("number") !== null;
+}
+
+/** @param {{path: string[]}} view */
+async function list({ path }) {
+  document.querySelector("[data-do=rename]")?.toggleAttribute("hidden", !path.length);
+  const { items, total } = await api("GET", withQuery(`${electionApi}/setup/boxes`, { path, number: queryValue("number"), ...pageInQuery(PAGE) }));
+  const rows = items.map((/** @type {Record<string, any>} */ box) =>
+    h(
+      "li",
+      {},
+      h("div", {}, h("strong", {}, box.number), " ", box.retired && h("span", { class: "badge" }, t("Retired")), h("p", { class: "muted small" }, [box.path.join(" / "), box.school].filter(Boolean).join(" · "))),
+      h("button", { type: "button", class: "small", "aria-label": t("Correct box {number}", { number: box.number }), onclick: () => correctBox(box) }, t("Correct")),
+    ),
+  );
+  fill(find("#box-list"), rows.length ? rows : h("li", { class: "muted" }, t("No box has that number here.")));
+  pager(find("#pager"), total, PAGE);
+}

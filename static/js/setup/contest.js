@@ -1,0 +1,103 @@
+// A contest's name, ballot and regions.
+import { api } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
+import { find, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { done, field, idFor, lines, openForm, text } from "./forms.js";
+
+/** @param {{id?: string, label?: string, colour: string, retired?: boolean}} choice */
+function choiceRow({ id, label, colour, retired }) {
+  /** @param {string} sign @param {string} name @param {(button: HTMLElement) => unknown} act */
+  function button(sign, name, act) {
+    const made = h("button", { type: "button", "aria-label": name, title: name }, sign);
+    made.addEventListener("click", () => {
+      act(made);
+      made.focus();
+    });
+    return made;
+  }
+  const row = h(
+    "li",
+    { "data-id": id, "data-retired": retired },
+    h("input", { type: "color", name: "colour", value: colour, "aria-label": t("Colour") }),
+    h("input", { type: "text", name: "label", value: label, maxlength: 200, required: id !== undefined, "aria-label": t("Choice") }),
+    button("↑", t("Move up"), () => row.previousElementSibling?.before(row)),
+    retired
+      ? button("↺", t("Bring back"), () => row.replaceWith(choiceRow({ id, label, colour })))
+      : button("✕", t("Remove"), () => row.remove()),
+  );
+  return row;
+}
+
+/**
+ * A choice keeps its id when it is renamed. A new one takes its name for its id.
+ * @param {HTMLElement} ballot
+ * @param {import("../lib/page.js").Contest} [before]
+ */
+function ballotOf(ballot, before) {
+  const rows = [...ballot.children].map((row) => ({
+    id: row.getAttribute("data-id"),
+    label: find("[name=label]", HTMLInputElement, row).value.trim(),
+    colour: find("[name=colour]", HTMLInputElement, row).value,
+    retired: row.hasAttribute("data-retired"),
+  }));
+  const named = rows.filter((row) => row.label);
+  const taken = new Set(named.map((row) => row.id));
+  for (const row of named.filter((each) => each.id === null)) {
+    // An id that is now shown under another name belongs to that choice's votes.
+    const isFree = (/** @type {string} */ id) => !taken.has(id) && (before?.labels[id] ?? row.label) === row.label;
+    for (row.id = row.label; !isFree(row.id); ) row.id += "+";
+    taken.add(row.id);
+  }
+  if (named.filter((row) => !row.retired).length < 2) throw new Error(t("A contest needs two choices or more."));
+  const twice = named.find((row, place) => named.findIndex((other) => other.label === row.label) < place);
+  if (twice) throw new Error(t("“{name}” is given twice.", { name: twice.label }));
+  return {
+    choices: named.map((row) => row.id),
+    labels: Object.fromEntries(named.map((row) => [row.id, row.label])),
+    colours: Object.fromEntries(named.map((row) => [row.id, row.colour])),
+    retired: named.filter((row) => row.retired).map((row) => row.id),
+  };
+}
+
+/** @param {import("../lib/page.js").Contest} contest */
+async function remove(contest) {
+  if (!(await ask(t("Remove {name}?", { name: contest.name }), [], { confirm: t("Remove"), danger: true }))) return;
+  await api("DELETE", `${electionApi}/contests/${contest.id}`);
+  done(t("Removed."));
+}
+
+/** @param {import("../lib/page.js").Contest} [contest] Left out for a new one. */
+export function editContest(contest) {
+  const ballot = h("ol", { class: "ballot" });
+  const addRow = () => ballot.appendChild(choiceRow({ colour: page.palette[ballot.children.length % page.palette.length] }));
+  if (contest) ballot.append(...contest.choices.map((id) => choiceRow({ id, label: contest.labels[id], colour: contest.colours[id], retired: contest.retired.includes(id) })));
+  else while (ballot.children.length < 2) addRow();
+
+  const regions = h("textarea", { name: "regions", rows: 3, placeholder: page.election.levels.slice(0, 2).join(" / ") }, contest?.regions.map((path) => path.join(" / ")).join("\n"));
+  const children = [
+    field(t("Name of the contest"), "name", { required: true, value: contest?.name }),
+    h("fieldset", { class: "stack tight" }, h("legend", {}, t("Choices, in ballot order")), ballot),
+    h("div", { class: "row spread" },
+      h("button", { type: "button", class: "small", onclick: () => find("[name=label]", HTMLInputElement, addRow()).focus() }, t("Add a choice")),
+      contest && h("button", { type: "button", class: "small danger", onclick: () => remove(contest).catch((error) => (alert.textContent = error.message)) }, t("Remove the contest")),
+    ),
+    h("details", { open: Boolean(contest?.regions.length) },
+      h("summary", {}, t("Only in some regions")),
+      h("div", { class: "stack tight" },
+        h("label", {}, t("Regions, one on each line"), regions),
+        field(t("Group in which these contests are summed"), "group", { value: contest?.group, pattern: "[A-Za-z0-9_\\-]{1,64}" }),
+      ),
+    ),
+  ];
+  /** @param {FormData} data */
+  async function action(data) {
+    const name = text(data, "name") ?? "";
+    const id = contest?.id ?? idFor(name, page.election.contests);
+    const body = { id, name, ...ballotOf(ballot, contest), regions: lines(data, "regions").map((line) => line.split(/\s+\/\s+/)), group: text(data, "group") };
+    await (contest ? api("PUT", `${electionApi}/contests/${id}`, body) : api("POST", `${electionApi}/contests`, body));
+    done(t("Saved."));
+  }
+  const { alert } = openForm(contest ? t("Correct {name}", { name: contest.name }) : t("Add a contest"), children, { action });
+}

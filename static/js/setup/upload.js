@@ -1,0 +1,141 @@
+// An upload: choosing the file, its preview, the user's corrections, and the import.
+import { withQuery } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { check, done, field, openForm } from "./forms.js";
+import { columnList, overview, roleOf } from "./report.js";
+import { packed, send } from "./send.js";
+
+/** @param {string} kind @param {Record<string, unknown>} target The contest or the group that the file is for. */
+export function chooseFile(kind, target) {
+  const accept = kind === "boundaries" ? ".geojson,.json,.gz" : ".csv,.tsv,.txt,.gz,.xlsx,.xls";
+  const input = h("input", { type: "file", accept });
+  input.addEventListener("change", () => input.files?.[0] && new Upload(kind, input.files[0], target).preview());
+  input.click();
+}
+
+class Upload {
+  /** @param {string} kind @param {File} file @param {Record<string, unknown>} target */
+  constructor(kind, file, target) {
+    this.kind = kind;
+    this.body = packed(file);
+    /** @type {Record<string, any>} */
+    this.options = { ...target, name: file.name.slice(-200), ...(kind === "contests" && { group: "parliament" }) };
+    /** Questions that have come up stay in view once answered. @type {Set<string>} */
+    this.asked = new Set();
+    /** The columns that were guessed to be choices. @type {Set<number>} */
+    this.guessed = new Set();
+    this.running = new AbortController();
+    this.bar = h("progress", { "aria-label": t("Progress") });
+    this.stage = h("p", { class: "small", role: "status" });
+    this.result = h("div", { class: "upload stack" });
+    this.consent = h("div", { hidden: true });
+    this.parts = openForm(file.name, [this.result], { confirm: t("Import"), wide: true, action: () => this.store() });
+    this.busy = h("div", { class: "upload" }, this.stage, this.bar);
+    this.parts.alert.after(this.busy, this.consent);
+    this.parts.dialog.addEventListener("close", () => this.running.abort());
+  }
+
+  /** @param {boolean} preview @returns {Promise<import("./report.js").Report | null>} Null if it failed or was overtaken. */
+  async run(preview) {
+    this.running.abort();
+    const { signal } = (this.running = new AbortController());
+    const { alert, submit } = this.parts;
+    alert.replaceChildren();
+    submit.disabled = true;
+    this.busy.hidden = false;
+    this.show({ stage: "sending", share: 0 });
+    const address = withQuery(`${electionApi}/imports/${this.kind}`, { ...this.options, preview, accept_suggestions: true });
+    try {
+      return await send(address, await this.body, (step) => this.show(step), signal);
+    } catch (error) {
+      if (!signal.aborted) {
+        alert.textContent = /** @type {Error} */ (error).message;
+        submit.disabled = preview;
+      }
+      return null;
+    } finally {
+      if (!signal.aborted) this.busy.hidden = true;
+    }
+  }
+
+  /** @param {import("./send.js").Step} step */
+  show({ stage, rows = 0, share }) {
+    /** @type {Record<string, string>} */
+    const stages = {
+      sending: t("Sending the file…"),
+      waiting: t("Waiting for another import…"),
+      reading: rows ? t("Reading: {rows} rows…", { rows }) : t("Reading…"),
+      checking: t("Checking {rows} rows…", { rows }),
+      saving: t("Saving…"),
+    };
+    this.stage.textContent = stages[stage];
+    if (share !== undefined && Number.isFinite(share)) this.bar.value = share;
+    else this.bar.removeAttribute("value");
+  }
+
+  /** @param {Record<string, unknown>} [changes] */
+  async preview(changes = {}) {
+    Object.assign(this.options, changes);
+    const report = await this.run(true);
+    if (!report) return;
+    if (report.problem) this.asked.add(report.problem.code);
+    report.columns.forEach((column, place) => {
+      if (column.suggested) this.guessed.add(place);
+      column.suggested = this.guessed.has(place) && column.role.startsWith("choice:");
+    });
+    const focused = document.activeElement?.getAttribute("data-place");
+    fill(this.result, overview(report), this.questions(), columnList(report, (place, role) => this.map(report, place, role)));
+    /** @type {HTMLElement | null} */ (this.result.querySelector(`[data-place="${focused}"]`))?.focus();
+
+    const guesses = report.columns.filter((column) => column.suggested).map((column) => column.header);
+    const news = !report.problem && report.added + report.changed > 0;
+    const confirmation = t("Yes, these columns hold the choices’ votes: {columns}", { columns: guesses.join(", ") });
+    fill(this.consent, news && guesses.length > 0 && check(confirmation, { required: true }));
+    if (!news && !report.problem) fill(this.consent, h("p", { class: "notice" }, t("This file changes nothing, so there is nothing to import.")));
+    this.consent.hidden = !this.consent.firstChild;
+    this.parts.alert.textContent = report.problem?.detail ?? "";
+    this.parts.submit.disabled = !news;
+  }
+
+  /** From the first correction on, every column is read as the user sees it. @param {import("./report.js").Report} report @param {number} place @param {string} role */
+  map(report, place, role) {
+    const single = role !== "ignore" && role !== "level:" && !role.startsWith("choice:");
+    report.columns.forEach((column, at) => {
+      if (at === place) column.role = role;
+      else if (single && roleOf(column, report) === role) column.role = "ignore";
+    });
+    this.guessed.delete(place);
+    this.preview({ column: report.columns.map((column, at) => `#${at + 1}=${roleOf(column, report)}`) });
+  }
+
+  questions() {
+    const { kind, options, asked } = this;
+    /** @param {string} name @param {(input: HTMLInputElement) => unknown} value */
+    const sets = (name, value) => (/** @type {Event} */ event) => this.preview({ [name]: value(/** @type {HTMLInputElement} */ (event.target)) });
+    /** @param {string} label @param {string} name */
+    const toggle = (label, name) => check(label, { checked: options[name], onchange: sets(name, (input) => input.checked) });
+    /** @param {string} label @param {string} name */
+    const typed = (label, name) => field(label, name, { value: options[name], onchange: sets(name, (input) => input.value.trim()) });
+    /** @param {string} label @param {boolean} moved */
+    const answer = (label, moved) => check(label, { type: "radio", name: "moved", checked: options.moved === moved, onchange: sets("moved", () => moved) });
+    const levels = [t("Find it by the names"), ...page.election.levels].map((name, depth) => h("option", { value: depth || "", selected: String(depth) === options.depth }, name));
+    return [
+      asked.has("moved_or_new") && answer(t("They are the same boxes: move them to the places in this file"), true),
+      asked.has("moved_or_new") && answer(t("They are other boxes: add them"), false),
+      asked.has("empty_count") && toggle(t("Read an empty cell as no votes"), "blank_is_zero"),
+      kind === "boxes" && page.has_boxes && toggle(t("Retire the boxes that are not in this file"), "retire_missing"),
+      kind === "contests" && typed(t("Group in which these contests are summed"), "group"),
+      kind === "boundaries" && h("label", {}, t("Level of the regions"), h("select", { onchange: sets("depth", (input) => input.value) }, levels)),
+      kind === "boundaries" && typed(t("Credit for the map, if the file gives none"), "attribution"),
+    ];
+  }
+
+  async store() {
+    this.result.inert = true;
+    const report = await this.run(false);
+    this.result.inert = false;
+    if (report) done(t("Imported. New: {added}. Changed: {changed}.", { added: report.added, changed: report.changed }));
+  }
+}
