@@ -11,6 +11,9 @@ import { check, done, field, figure, openForm, text } from "./forms.js";
 const PAGE = 20;
 const COUNT = { type: "number", min: 0, max: 1_000_000, inputmode: "numeric" };
 
+/** @param {string} label */
+const optional = (label) => t("{label} (optional)", { label });
+
 /** @param {FormData} data */
 const pathIn = (data) => data.getAll("path").map((name) => String(name).trim());
 
@@ -33,10 +36,10 @@ export function typeRange() {
   // An election's first boxes name its levels.
   const levels = page.has_boxes || page.election.levels.length ? null : [t("Province"), t("District")];
   const children = [
-    ...(levels?.map((level) => field(t("{label} (optional)", { label: level }), "path")) ?? pathFields(queryPath())),
+    ...(levels?.map((level) => field(optional(level), "path")) ?? pathFields(queryPath())),
     field(t("Box numbers"), "numbers", { required: true, placeholder: "1001–1040, 1052", maxlength: 20_000 }),
-    field(t("{label} (optional)", { label: t("School") }), "school"),
-    field(t("{label} (optional)", { label: t("Registered voters in each") }), "registered", COUNT),
+    field(optional(t("School")), "school"),
+    field(optional(t("Registered voters in each")), "registered", COUNT),
   ];
   /** @param {FormData} data */
   async function action(data) {

@@ -17,6 +17,7 @@ function choiceRow({ id, label, colour, retired }) {
     });
     return made;
   }
+  /** @type {HTMLLIElement} */
   const row = h(
     "li",
     { "data-id": id, "data-retired": retired },
