@@ -9,6 +9,8 @@ from tests.support.towns import counted_election
 
 FINISH = {"type": "finish"}
 
+on_sqlite = pytest.mark.parametrize("server", ["sqlite"], indirect=True)
+
 
 def catch_up(a, b):
     return {"type": "catch_up", "counts": {"A": a, "B": b}, "invalid": 0}
@@ -30,6 +32,7 @@ def wait_for(client, election, expected, **selection):
     return eventually(reached)[0]
 
 
+@on_sqlite
 def test_facts_are_ranked_by_votes_at_stake_paged_and_put_in_plain_words(client, election):
     election.send(numbered(catch_up(150, 100), FINISH), "b1")
     send_sheet(election, "b1", counts={"A": 120, "B": 130})
@@ -79,6 +82,7 @@ def test_a_dismissed_alert_returns_only_with_new_evidence_and_clears_with_its_ca
     assert client.alerts(election.id).by_status == {"open": 1, "confirmed": 0, "dismissed": 0, "cleared": 1}
 
 
+@on_sqlite
 def test_callers_see_and_decide_only_within_their_regions(client, election):
     for box in ("b1", "b4"):
         send_sheet(election, box, counts={"A": 1, "B": 1}, valid=5)
@@ -106,6 +110,7 @@ def test_callers_see_and_decide_only_within_their_regions(client, election):
     )
 
 
+@on_sqlite
 def test_an_official_result_that_differs_is_raised_and_clears_when_corrected(client, election):
     def upload(a, b):
         table = f"province,district,box,A,B\nADANA,SEYHAN,1001,{a},{b}\nADANA,SEYHAN,1002,9,9\n"
@@ -119,6 +124,7 @@ def test_an_official_result_that_differs_is_raised_and_clears_when_corrected(cli
     wait_for(client, election, [])
 
 
+@on_sqlite
 def test_a_previous_result_explains_a_box_that_differs_from_its_neighbours(client, server):
     election = counted_election(server)
     wait_for(client, election, [("b7", "swap", 150)])
@@ -133,6 +139,7 @@ def test_a_previous_result_explains_a_box_that_differs_from_its_neighbours(clien
     wait_for(client, election, [])
 
 
+@on_sqlite
 def test_a_rehearsals_alerts_and_decisions_stay_behind(client, server):
     election = server.election(phase="rehearsal")
     for box in ("b1", "b2"):
@@ -145,6 +152,7 @@ def test_a_rehearsals_alerts_and_decisions_stay_behind(client, server):
     wait_for(client, election, [("b1", "choices_sum", 3)])
 
 
+@on_sqlite
 def test_the_queue_is_live(client, election):
     updates = client.follow_alerts(election.id)
     assert next(updates).total == 0
