@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from app.domain.errors import BadInput
@@ -14,7 +15,6 @@ from app.services.tokens import ensure_admin
 from app.store.database import Database
 from app.store.migrations import migrate
 from app.web import logs
-from app.web.application import create_app
 
 _BACKLOG = 4096
 
@@ -55,11 +55,18 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
+def _application(settings: Settings) -> ASGIApp:
+    # Imported late, so that a new worker answers its supervisor while it loads, and the supervisor stays small.
+    from app.web.application import create_app
+
+    return create_app(settings)
+
+
 def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None:
     """Serves a prepared database until told to stop, and then finishes the requests that are under way."""
     _allow_many_connections()
     config = uvicorn.Config(
-        partial(create_app, settings),
+        partial(_application, settings),
         factory=True,
         workers=workers,
         backlog=_BACKLOG,
@@ -70,7 +77,7 @@ def serve(settings: Settings, listener: socket.socket, workers: int = 1) -> None
         forwarded_allow_ips=settings.trusted_proxies,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
-        timeout_worker_healthcheck=30,
+        timeout_worker_healthcheck=15,
     )
     if workers > 1:
         Multiprocess(config, [listener]).run()

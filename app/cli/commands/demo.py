@@ -3,7 +3,8 @@ import socket
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from app.cli.demo.country import invented
 from app.cli.demo.observer import CONTEST, ELECTION
 from app.cli.demo.scenario import Scenario, replayed
 from app.cli.options import HostOption
-from app.client import Client
+from app.client import ApiError, Client
 from app.services.invites import link
 from app.services.settings import Settings
 from app.web import server
@@ -67,10 +68,18 @@ def _listen(host: str, port: int | None) -> socket.socket:
         return server.listen(host, 0)
 
 
+@contextmanager
+def _failure_explained() -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        typer.echo(f"The simulation cannot go on ({error}). Ctrl+C stops the server.", err=True)
+
+
 def _simulate(
     address: str, public_url: str | None, token: str, scenario: Scenario, seconds: float, observers: int
 ) -> None:
-    with Client(address, token) as admin, Client(address) as phone:
+    with Client(address, token) as admin, Client(address) as phone, _failure_explained():
         night.set_up(admin, scenario)
         box = night.visitors_box(scenario).id
         visitor = admin.invite(ELECTION, "observer", boxes=[box], name="Visitor").token

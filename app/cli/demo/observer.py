@@ -1,10 +1,13 @@
 """One simulated observer's evening at one box."""
 
+import io
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 
 from app.cli.demo.scenario import Scenario
 from app.client import Client, Tally
@@ -16,12 +19,25 @@ Part = Iterator[float]
 
 _BALLOTS_PER_SECOND = 2
 _BALLOTS_PER_SEND = 30
+_SIGNING_SECONDS = 3
 
 
 class Twist(Enum):
+    """Something that goes otherwise than usual at a box."""
+
+    SHEET_SWAPPED = auto()
+    INCIDENT = auto()
     SORTED_BOX = auto()
+    OFFICIAL_SWAPPED = auto()
     LONGEST_RUNS = auto()
+    SHEET_MISADDED = auto()
+    PHOTO_ONLY = auto()
     STALLS = auto()
+
+
+def swapped(held: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The commonest slip of the pen: the first two choices' votes on each other's lines."""
+    return held[[1, 0, *range(2, len(held))]]
 
 
 class Observer:
@@ -46,6 +62,9 @@ class Observer:
             np.random.default_rng(self._place).shuffle(ballots)
         tally = self._phone.tally(ELECTION, self._box.id, CONTEST)
         tally.size(size)
+        if self._twist is Twist.INCIDENT:
+            note = "Simulated: I am kept too far from the table to see the ballots."
+            self._signed_in().send_incident(ELECTION, "barred", box=self._box.id, note=note)
         for read in range(0, size // 2 if self._twist is Twist.STALLS else size, _BALLOTS_PER_SEND):
             if (due := start + read / _BALLOTS_PER_SECOND) > 0:
                 self._send(tally)
@@ -54,6 +73,9 @@ class Observer:
         if self._twist not in (Twist.STALLS, Twist.LONGEST_RUNS):
             tally.finish()
         self._send(tally)
+        if self._twist is not Twist.STALLS:
+            yield finish + _SIGNING_SECONDS
+            self._hand_in_sheet()
 
     def _record(self, tally: Tally, ballots: list[int]) -> None:
         invalid = len(self._choices)
@@ -68,9 +90,36 @@ class Observer:
             else:
                 tally.ballot(self._choices[ballot])
 
+    def _hand_in_sheet(self) -> None:
+        *votes, invalid = (swapped(self._held) if self._twist is Twist.SHEET_SWAPPED else self._held).tolist()
+        counts = dict(zip(self._choices, votes, strict=True))
+        sums = {"valid": sum(votes), "invalid": invalid, "voted": sum(votes) + invalid}
+        if self._twist is Twist.SHEET_MISADDED:
+            counts[self._choices[0]] += 10
+        phone = self._signed_in()
+        photos = (
+            [phone.send_photo(ELECTION, _picture(self._box.number, counts | sums)).id] if self._twist else []
+        )
+        if self._twist is Twist.PHOTO_ONLY:
+            phone.send_sheet(ELECTION, self._box.id, CONTEST, None, photos=photos)
+        else:
+            phone.send_sheet(ELECTION, self._box.id, CONTEST, counts, photos=photos, **sums)
+
     def _send(self, tally: Tally) -> None:
-        self._sign_in()
+        self._signed_in()
         tally.send()
 
-    def _sign_in(self) -> None:
+    def _signed_in(self) -> Client:
         self._phone.http.headers["Authorization"] = f"Bearer {self._token}"
+        return self._phone
+
+
+def _picture(number: str, lines: dict[str, int]) -> bytes:
+    paper = Image.new("RGB", (480, 640), "ivory")
+    pen = ImageDraw.Draw(paper)
+    pen.text((40, 40), f"SIMULATED SHEET\nBox {number}", "black", font_size=34)
+    for row, (name, figure) in enumerate(lines.items()):
+        pen.text((40, 180 + 64 * row), name.capitalize(), "black", font_size=32)
+        pen.text((440, 180 + 64 * row), str(figure), "navy", anchor="ra", font_size=32)
+    paper.save(file := io.BytesIO(), "JPEG")
+    return file.getvalue()

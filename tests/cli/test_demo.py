@@ -1,0 +1,86 @@
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+
+import numpy as np
+
+from app.cli.demo.country import invented
+from app.client import Client
+from tests.support.command import ROOT, SANDIK
+from tests.support.server import eventually, free_port
+
+
+@contextmanager
+def demo(folder, *options):
+    """Plays the whole night at once. Gives what was printed, and a client for each of the three links."""
+    port, output, temporary = free_port(), folder / "output", folder / "temporary"
+    temporary.mkdir()
+    command = [*SANDIK, "demo", "--port", str(port), "--minutes", "0", *map(str, options)]
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    with (
+        output.open("wb") as log,
+        subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log) as process,
+    ):
+
+        def printed():
+            text = output.read_text(encoding="utf-8")
+            assert process.poll() is None, text
+            assert "Traceback" not in text, text
+            assert "cannot go on" not in text, text
+            return "count is over" in text and text
+
+        try:
+            text = eventually(printed, seconds=200)
+            pad, _, room = re.findall(r"http://\S+#(\w+)", text)
+            address = f"http://127.0.0.1:{port}"
+            with Client(address, pad) as visitor, Client(address, room) as admin:
+                yield text, visitor, admin
+        finally:
+            process.terminate()
+    assert list(temporary.iterdir()) == []
+
+
+def test_the_invented_night_shows_everything_and_leaves_a_box_to_the_visitor(tmp_path):
+    with demo(tmp_path, "--observers", 350) as (text, visitor, admin):
+        assert "invented" in text
+        [box] = re.findall(r"/boxes/(\w+)/", text)
+        assert visitor.box_result("demo", box, "vote")["source"] == "prior"
+        tally = visitor.tally("demo", box, "vote")
+        tally.ballot("Fig")
+        assert tally.send()["forecast"]["prior"] != "flat"
+        assert admin.incidents("demo").total > 0
+        assert admin.sheets("demo", queue="to_type").total > 0
+        assert admin.official("demo", "vote").total == 1_519
+        wanted = {"sums", "sheet_taps", "official"}
+        eventually(lambda: {alert.check for alert in admin.alerts("demo", limit=200).items} >= wanted)
+
+
+def test_a_replay_reaches_the_real_results_and_says_what_is_simulated(tmp_path):
+    night = tmp_path / "night"
+    night.mkdir()
+    for name, headers, figures in [
+        ("boxes", "registered", lambda _: "90"),
+        ("previous", "registered,Old,Older", lambda box: f"90,{box},50"),
+        ("results", "invalid,Yes,No", lambda box: f"1,{box + 3},40"),
+    ]:
+        rows = "".join(f"North,{box},{figures(box)}\n" for box in range(1, 21))
+        (night / f"{name}.csv").write_text(f"area,box,{headers}\n{rows}")
+    with demo(tmp_path, "--night", night) as (text, _, admin):
+        assert "ballot order are simulated" in text
+        assert "Simulated" in admin.election("demo").name
+        results = {place: admin.box_result("demo", f"b{place}", "vote") for place in range(20)}
+        reported = {
+            place: result["counts"] for place, result in results.items() if result["source"] == "sheet"
+        }
+        assert len(reported) == 15
+        assert reported == {place: {"Yes": place + 4, "No": 40} for place in reported}
+        assert admin.incidents("demo").total == 0
+
+
+def test_early_boxes_are_small_and_mislead():
+    night = invented(np.random.default_rng(1))
+    assert len({box.path[0] for box in night.boxes}) == 81
+    early, final = night.ballots[night.order[:300]].mean(axis=0), night.ballots.mean(axis=0)
+    assert early.sum() < 0.6 * final.sum()
+    assert early.argmax() != final.argmax()
