@@ -1,7 +1,84 @@
-"""Totals, the map, the list of boxes and the projection."""
+"""Totals, the map, the list of boxes and the projection. A `path` names a region from the largest level down."""
 
-from app.client.transport import Transport
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from app.client.transport import ELECTIONS, Transport
+from app.schemas.elections import ElectionOut
+from app.schemas.projection import ProjectionReport
+from app.schemas.replay import History, PlanIn, PlanOut
+from app.schemas.room import BoxList, Found, MapView, RegionOutlines, Regions, Totals
+
+
+def _contest(election: str, contest: str, *, public: bool = False) -> str:
+    return f"{'/api/v1/public' if public else ELECTIONS}/{election}/contests/{contest}"
 
 
 class RoomCalls(Transport):
-    pass
+    def release(self, election: str, at: datetime | Literal["now"] | None) -> ElectionOut:
+        """Opens the public page and the press's access from that time, or closes them."""
+        return self.call(ElectionOut, "PUT", f"{ELECTIONS}/{election}/release", {"at": at})
+
+    def regions(self, election: str, path: Sequence[str] = (), *, contest: str | None = None) -> Regions:
+        return self.call(Regions, "GET", f"{ELECTIONS}/{election}/regions", path=path, contest=contest)
+
+    def outlines(self, election: str, path: Sequence[str] = ()) -> RegionOutlines:
+        return self.call(RegionOutlines, "GET", f"{ELECTIONS}/{election}/outlines", path=path)
+
+    def totals(
+        self,
+        election: str,
+        contest: str,
+        path: Sequence[str] = (),
+        *,
+        summed: bool = False,
+        public: bool = False,
+    ) -> Totals:
+        """`summed` sums the contest's whole group. `public` needs no token, but a released election."""
+        route = _contest(election, contest, public=public) + "/totals"
+        return self.call(Totals, "GET", route, path=path, summed=summed)
+
+    def map_view(self, election: str, contest: str, **query: Any) -> MapView:
+        """The query is a `MapQuery`'s fields."""
+        return self.call(MapView, "GET", _contest(election, contest) + "/map", **query)
+
+    def follow_map(self, election: str, contest: str, **query: Any) -> Iterator[MapView]:
+        return map(MapView.model_validate, self.follow(_contest(election, contest) + "/map/live", **query))
+
+    def box_list(self, election: str, contest: str, **query: Any) -> BoxList:
+        """The query is a `ListQuery`'s fields."""
+        return self.call(BoxList, "GET", _contest(election, contest) + "/boxes", **query)
+
+    def search(self, election: str, contest: str, words: str, *, summed: bool = False) -> Found:
+        return self.call(Found, "GET", _contest(election, contest) + "/search", q=words, summed=summed)
+
+    def projection(
+        self,
+        election: str,
+        contest: str,
+        path: Sequence[str] = (),
+        *,
+        fresh: bool = False,
+        moment: int | None = None,
+        public: bool = False,
+    ) -> ProjectionReport:
+        route = _contest(election, contest, public=public) + "/projection"
+        return self.call(ProjectionReport, "GET", route, path=path, fresh=fresh, moment=moment)
+
+    def projection_history(self, election: str, contest: str, path: Sequence[str] = ()) -> History:
+        return self.call(History, "GET", _contest(election, contest) + "/projection/history", path=path)
+
+    def draw_plan(self, election: str, contest: str, volunteers: int, **options: Any) -> PlanOut:
+        """The options are a `PlanIn`'s other fields."""
+        given = PlanIn(volunteers=volunteers, **options)
+        return self.call(PlanOut, "POST", _contest(election, contest) + "/plan", given, repeatable=False)
+
+    def plan(self, election: str, contest: str, path: Sequence[str] = ()) -> PlanOut | None:
+        found = self.request("GET", _contest(election, contest) + "/plan", path=path).json()
+        return found and PlanOut(**found)
+
+    def sample(
+        self, election: str, contest: str, path: Sequence[str] = (), *, kind: Literal["csv", "xlsx"] = "csv"
+    ) -> bytes:
+        return self.request("GET", f"{_contest(election, contest)}/plan/sample.{kind}", path=path).content

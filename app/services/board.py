@@ -4,6 +4,7 @@ The map, the lists, the projection and the alerts all read a Board, and so never
 """
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -11,12 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from app.domain.blocks import reported_blocks
 from app.domain.box import Box, Directory
 from app.domain.election import Contest, Election
 from app.domain.evidence import Evidence, Source, standing
+from app.domain.official import Official
 from app.domain.order import may_be_first_pile, order_is_suspect
+from app.services import results
 from app.services.feed import EVERYTHING
 from app.services.hub import Hub
+from app.stats.runs import Block
 from app.store import evidence
 from app.store.changes import Topic
 
@@ -24,19 +29,22 @@ SOURCES: tuple[Source, ...] = get_args(Source)
 
 FACTS = np.dtype(
     [
-        ("source", np.int8),  # A place in SOURCES.
-        ("invalid", np.int32),
-        ("size", np.float32),  # NaN where unknown.
-        ("complete", np.bool_),
         ("received_at", np.float64),  # Of the standing evidence; NaN where there is none.
-        ("suspect_order", np.bool_),  # The standing tally is clearly not in random order.
-        ("unshuffled", np.bool_),  # It is, or may be, read from sorted piles, so it is no sample of its box.
+        ("size", np.float32),  # NaN where unknown.
+        ("valid", np.int32),
+        ("invalid", np.int32),
+        ("lead", np.int32),  # The votes between the first choice and the second.
         ("tallies", np.int16),
         ("sheets", np.int16),
+        ("source", np.int8),  # A place in SOURCES.
+        ("complete", np.bool_),
+        ("suspect_order", np.bool_),  # The standing tally is clearly not in random order.
+        ("unshuffled", np.bool_),  # It is, or may be, read from sorted piles, so it is no sample of its box.
         ("disputed", np.bool_),  # Its evidence is at odds somewhere, so alerts should look at it.
-    ]
+    ],
+    align=True,
 )
-_NOTHING = np.array((0, 0, np.nan, False, np.nan, False, False, 0, 0, False), dtype=FACTS)
+_RECORD = np.dtype((np.void, FACTS.itemsize))
 _AT_ONCE = 2_000
 
 
@@ -53,6 +61,8 @@ class Board:
     """(rows, choices)."""
     facts: NDArray[np.void]
     """A FACTS record per row."""
+    runs: dict[str, dict[str, tuple[Block, ...]]] = field(default_factory=dict)
+    """By box and choice, where nothing but longest runs was reported."""
 
     def box(self, row: int) -> Box:
         return self.directory.boxes[int(self.positions[row])]
@@ -62,12 +72,27 @@ class Board:
         row = int(self.positions.searchsorted(position))
         return row if row < len(self.positions) and self.positions[row] == position else None
 
+    def only(self, kept: NDArray[np.bool_]) -> "Board":
+        """The rows of the boxes that are marked in an array by directory position."""
+        rows = np.flatnonzero(kept[self.positions])
+        if len(rows) == len(self.positions):
+            return self
+        counts = self.counts.take(rows, axis=0)
+        return replace(self, positions=self.positions[rows], counts=counts, facts=self.facts.take(rows))
+
+    def copy(self) -> "Board":
+        # As plain bytes, since numpy copies records a field at a time.
+        facts = self.facts.view(_RECORD).copy().view(FACTS)
+        return replace(self, counts=self.counts.copy(), facts=facts, runs=dict(self.runs))
+
 
 @dataclass
 class _Slot:
-    board: Board | None = None
+    reported: Board | None = None
     changed: set[str] = field(default_factory=set)
     all_changed: bool = True
+    filled: tuple[Board, Official, Board] | None = None
+    """What was reported, the official results, and the one filled in with the other."""
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -79,31 +104,40 @@ class Boards:
 
     async def get(self, election_id: str, contest_id: str) -> Board:
         """The board with all that has been acknowledged. It is the same object for as long as nothing changes."""
+        return (await self.several(election_id, [contest_id]))[0]
+
+    async def several(self, election_id: str, contest_ids: Iterable[str]) -> list[Board]:
         await self._hub.feed.sync()
+        return [await self._current(election_id, contest_id) for contest_id in contest_ids]
+
+    async def _current(self, election_id: str, contest_id: str) -> Board:
         (await self._hub.election(election_id)).contest(contest_id)
         slot = self._slots.setdefault((election_id, contest_id), _Slot())
         async with slot.loading:
             election = await self._hub.election(election_id)
-            directory = await self._hub.directory(election)
-            changed = None if slot.all_changed else slot.changed
-            slot.changed, slot.all_changed = set(), False
-            board = slot.board
-            if (
-                board is None
-                or changed != set()
-                or board.election is not election
-                or board.directory.edition != directory.edition
-            ):
-                try:
-                    board = await self._hub.database.read(
-                        _refreshed, board, election, contest_id, directory, changed
-                    )
-                except BaseException:
-                    slot.changed |= changed or set()
-                    slot.all_changed |= changed is None
-                    raise
-                slot.board = board
-            return board
+            board = await self._reported(slot, election, contest_id)
+            official = election.official_fills and await results.official(self._hub, election, board.contest)
+            if not official:
+                return board
+            if slot.filled is None or slot.filled[:2] != (board, official):
+                slot.filled = board, official, await asyncio.to_thread(_filled_in, board, official)
+            return slot.filled[2]
+
+    async def _reported(self, slot: _Slot, election: Election, contest_id: str) -> Board:
+        directory, old = await self._hub.directory(election), slot.reported
+        changed = None if slot.all_changed else slot.changed
+        is_alike = old and old.election is election and old.directory.edition == directory.edition
+        if old and is_alike and changed == set():
+            return old
+        slot.changed, slot.all_changed = set(), False
+        try:
+            board = await self._hub.database.read(_refreshed, old, election, contest_id, directory, changed)
+        except BaseException:
+            slot.changed |= changed or set()
+            slot.all_changed |= changed is None
+            raise
+        slot.reported = board
+        return board
 
     def _notice(self, topic: Topic) -> None:
         if topic == EVERYTHING:
@@ -130,7 +164,7 @@ def _refreshed(
         board = _empty(election, contest, directory)
         boxes = evidence.reported_boxes(connection, election.id, contest.id)
     elif old.directory.edition != directory.edition or old.contest.regions != contest.regions:
-        board = _empty(election, contest, directory)
+        board = replace(_empty(election, contest, directory), runs=dict(old.runs))
         _, kept, now_at = np.intersect1d(
             old.positions, board.positions, assume_unique=True, return_indices=True
         )
@@ -138,39 +172,64 @@ def _refreshed(
         joined = np.setdiff1d(board.positions, old.positions, assume_unique=True)
         boxes = [*changed, *(directory.boxes[position].id for position in joined)]
     else:
-        board = replace(
-            old, election=election, contest=contest, counts=old.counts.copy(), facts=old.facts.copy()
-        )
+        board = replace(old.copy(), election=election, contest=contest)
         boxes = list(changed)
     for start in range(0, len(boxes), _AT_ONCE):
         some = boxes[start : start + _AT_ONCE]
         found = evidence.of_boxes(connection, election.id, contest.id, some)
         for box in some:
             if (row := board.row(box)) is not None:
-                _fill(board, row, found[box].current(election))
+                _fill(board, row, box, found[box].current(election))
     return board
 
 
 def _empty(election: Election, contest: Contest, directory: Directory) -> Board:
     positions = np.flatnonzero(directory.within(*contest.regions or [()]) & directory.active)
     counts = np.zeros((len(positions), len(contest.choices)), dtype=np.int32)
-    return Board(election, contest, directory, positions, counts, np.full(len(positions), _NOTHING))
+    facts = np.zeros(len(positions), dtype=FACTS)
+    facts["received_at"] = facts["size"] = np.nan
+    return Board(election, contest, directory, positions, counts, facts)
 
 
-def _fill(board: Board, row: int, current: Evidence) -> None:
+def _fill(board: Board, row: int, box: str, current: Evidence) -> None:
     stands = standing(current)
     count = stands.count
     suspect = order_is_suspect(count)
-    board.counts[row] = list(count.by_choice(count.votes, board.contest.choices).values())
+    board.counts[row] = votes = list(count.by_choice(count.votes, board.contest.choices).values())
+    *_, second, first = sorted(votes)
     board.facts[row] = (
-        SOURCES.index(stands.source),
-        count.invalid,
-        np.nan if count.size is None else count.size,
-        stands.complete,
         stands.received_at or np.nan,
-        suspect,
-        suspect or may_be_first_pile(count),
+        np.nan if count.size is None else count.size,
+        sum(votes),
+        count.invalid,
+        first - second,
         len(current.tallies),
         len(current.sheets),
+        SOURCES.index(stands.source),
+        stands.complete,
+        suspect,
+        suspect or may_be_first_pile(count),
         current.is_disputed(),
     )
+    if stands.source == "runs":
+        board.runs[box] = reported_blocks(count, board.contest.choices)
+    else:
+        board.runs.pop(box, None)
+
+
+def _filled_in(reported: Board, official: Official) -> Board:
+    """Official results stand in only where no count or run of our own does."""
+    board = reported.copy()
+    empty = np.flatnonzero(board.facts["source"] == SOURCES.index("prior"))
+    known, counts, given = official.at(board.positions[empty], board.contest.choices)
+    rows, counts, facts = empty[known], counts[known], board.facts
+    ordered = np.sort(counts, axis=1)
+    board.counts[rows] = counts
+    facts["valid"][rows] = valid = counts.sum(axis=1)
+    facts["invalid"][rows] = invalid = np.nan_to_num(given["invalid"][known])
+    facts["size"][rows] = valid + invalid
+    facts["lead"][rows] = ordered[:, -1] - ordered[:, -2]
+    facts["received_at"][rows] = given["received_at"][known]
+    facts["source"][rows] = SOURCES.index("official")
+    facts["complete"][rows] = True
+    return board

@@ -4,26 +4,35 @@ import asyncio
 
 import numpy as np
 
+from app.services import results
 from app.services.board import Board
 from app.services.hub import Hub
-from app.stats.night import Night, Previous
+from app.stats.night import Night, RunReport
 
 
 async def night_of(hub: Hub, board: Board) -> Night:
     """Its rows are the board's, and its region codes the directory's."""
-    return await asyncio.to_thread(_night, board, None)
+    return await asyncio.to_thread(_night, board, await results.previous(hub, board.election, board.contest))
 
 
-def _night(board: Board, previous: Previous | None) -> Night:
-    facts, positions = board.facts, board.positions
-    shuffled = facts["complete"] | ~facts["unshuffled"]
+def _night(board: Board, previous: results.PreviousResults | None) -> Night:
+    facts, positions, choices = board.facts, board.positions, board.contest.choices
+    runs = [
+        RunReport(row, choices.index(choice), blocks)
+        for box, by_choice in board.runs.items()
+        if (row := board.row(box)) is not None
+        for choice, blocks in by_choice.items()
+    ]
     return Night(
-        regions=board.directory.region_codes[positions],
+        regions=board.directory.region_codes.take(positions, axis=0),
         registered=board.directory.registered[positions],
-        previous=previous,
-        counts=board.counts.astype(np.int64) * shuffled[:, None],
-        invalid=facts["invalid"].astype(np.int64) * shuffled,
+        previous=previous.at(positions) if previous else None,
+        counts=board.counts.astype(np.int64),
+        invalid=facts["invalid"].astype(np.int64),
         size=facts["size"].astype(np.float64),
         complete=facts["complete"].copy(),
         reported_at=facts["received_at"].copy(),
+        # In one order on every worker, whatever the order in which it learnt of them.
+        runs=sorted(runs, key=lambda report: (report.box, report.choice)),
+        unshuffled=facts["unshuffled"] & ~facts["complete"],
     )

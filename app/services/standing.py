@@ -1,9 +1,13 @@
 """What stands for one box, and its forecast."""
 
+import numpy as np
+
 from app.domain.box import Box
 from app.domain.election import Contest
 from app.domain.evidence import Evidence, Standing, standing
+from app.domain.sheet import Figures
 from app.schemas.tallies import BoxResult
+from app.services import results
 from app.services.access import Access
 from app.services.forecast import forecast
 from app.services.priors import PriorName, box_prior
@@ -13,7 +17,22 @@ from app.store import evidence
 async def box_evidence(access: Access, contest: Contest, box: Box) -> tuple[Evidence, Standing]:
     """All that was reported, whether it counts or not, and what stands."""
     found = await access.hub.database.read(evidence.of_boxes, access.election.id, contest.id, [box.id])
-    return found[box.id], standing(found[box.id].current(access.election))
+    stands = standing(found[box.id].current(access.election))
+    if stands.source == "prior" and access.election.official_fills:
+        stands = await _official(access, contest, box) or stands
+    return found[box.id], stands
+
+
+async def _official(access: Access, contest: Contest, box: Box) -> Standing | None:
+    official = await results.official(access.hub, access.election, contest)
+    if official is None:
+        return None
+    (reported,), (votes,), (given,) = official.at([access.directory.positions[box.id]], contest.choices)
+    if not reported:
+        return None
+    counts = dict(zip(contest.choices, votes.tolist(), strict=True))
+    count = Figures(counts=counts, invalid=int(np.nan_to_num(given["invalid"]))).as_count()
+    return Standing("official", count, None, float(given["received_at"]))
 
 
 async def box_result(access: Access, contest: Contest, box: Box, prior: PriorName, level: float) -> BoxResult:

@@ -1,12 +1,35 @@
+import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from app.domain.limits import MAX_LEVELS
-from app.schemas.room import Regions
-from app.services.room import regions
-from app.web.api import ELECTION
-from app.web.auth import Reader
+from app.schemas.elections import ElectionOut
+from app.schemas.room import (
+    BoxList,
+    Found,
+    ListQuery,
+    MapQuery,
+    MapView,
+    RegionOutlines,
+    Regions,
+    Release,
+    Totals,
+    TotalsQuery,
+    Words,
+)
+from app.services.access import Access
+from app.services.room import listing, regions
+from app.services.room.map import map_view
+from app.services.room.outlines import region_outlines
+from app.services.room.public import require_released, set_release
+from app.services.room.survey import survey_of
+from app.services.room.totals import totals_of
+from app.store.changes import Topic
+from app.web.api import CONTEST, ELECTION
+from app.web.auth import Admin, Reader, allow
+from app.web.live import EventStream, live
+from app.web.saving import compressed, tagged
 
 router = APIRouter(tags=["Totals and map"])
 
@@ -16,9 +39,78 @@ RegionQuery = Annotated[
 Summed = Annotated[bool, Query(description="Sums, by choice, all contests of this one's group.")]
 
 
+async def _released(access: Annotated[Access, Depends(allow("coordinator", "viewer", "press"))]) -> Access:
+    require_released(access)
+    return access
+
+
+ReaderOrPress = Annotated[Access, Depends(_released)]
+
+
+def _topics(access: Access, contest: str, summed: bool) -> list[Topic]:
+    election = access.election.id
+    access.election.contest(contest)
+    which = () if summed else (contest,)
+    whole = [(kind, election) for kind in ("edition", "invites", "alerts")]
+    return [("box", election, *which), ("projection", election, *which), *whole]
+
+
+@router.put(ELECTION + "/release")
+async def release_election(access: Admin, given: Release) -> ElectionOut:
+    """The one switch for the public page, the public API and the press's tokens."""
+    return ElectionOut.of(await set_release(access, given))
+
+
 @router.get(ELECTION + "/regions")
 async def list_regions(
     access: Reader, path: RegionQuery = (), contest: str | None = None, summed: Summed = False
 ) -> Regions:
     """The regions directly within one, as far as they hold boxes of the caller's, and of the contest."""
     return await regions.list_regions(access, path, contest, summed)
+
+
+@router.get(ELECTION + "/outlines", response_model=RegionOutlines)
+async def get_outlines(request: Request, access: Reader, path: RegionQuery = ()) -> Response:
+    return tagged(request, await region_outlines(access, path))
+
+
+@router.get(CONTEST + "/totals", response_model=Totals)
+async def get_totals(
+    request: Request, access: ReaderOrPress, contest: str, query: Annotated[TotalsQuery, Query()]
+) -> Response:
+    """Of the caller's boxes in a region, and in each region within it. The press gets what the public does."""
+    return tagged(request, await totals_of(access, contest, query, query.choice))
+
+
+@router.get(CONTEST + "/map")
+async def get_map(access: Reader, contest: str, query: Annotated[MapQuery, Query()]) -> MapView:
+    return await asyncio.to_thread(map_view, await survey_of(access, contest, query), query)
+
+
+@router.get(CONTEST + "/map/live", response_class=EventStream)
+async def follow_map(
+    request: Request, access: Reader, contest: str, query: Annotated[MapQuery, Query()]
+) -> EventStream:
+    topics = _topics(access, contest, query.summed)
+    return compressed(request, live(request, access, topics, lambda now: get_map(now, contest, query)))
+
+
+@router.get(CONTEST + "/boxes")
+async def list_contest_boxes(access: Reader, contest: str, query: Annotated[ListQuery, Query()]) -> BoxList:
+    """With the evidence that stands for each. Matches of `q` come best first, unless another order is asked."""
+    return await listing.list_boxes(access, contest, query)
+
+
+@router.get(CONTEST + "/boxes/live", response_class=EventStream)
+async def follow_contest_boxes(
+    request: Request, access: Reader, contest: str, query: Annotated[ListQuery, Query()]
+) -> EventStream:
+    topics = _topics(access, contest, query.summed)
+    stream = live(request, access, topics, lambda now: listing.list_boxes(now, contest, query), pause=2)
+    return compressed(request, stream)
+
+
+@router.get(CONTEST + "/search")
+async def search_boxes(access: Reader, contest: str, q: Words = "", summed: Summed = False) -> Found:
+    """The best few regions and boxes that have every word, whatever its case and accents."""
+    return await listing.search(access, contest, q, summed)

@@ -1,0 +1,57 @@
+"""Which regions' figures may be published without giving away those of a single box.
+
+A region is withheld if it is one box, or if one box holds nearly all of its ballots so far. What the published
+regions leave of their parent's total can be had by subtraction, so that rest must pass the same test: further
+regions are withheld, smallest first, until it does. Nothing within a withheld region is published.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.atlas import Atlas, Indexes
+from app.domain.election import Path
+
+_NEARLY_ALL = 0.9
+
+
+class Disclosure(NamedTuple):
+    total: bool
+    """Whether the region's own figures may be published."""
+    regions: Indexes
+    """The codes of the regions directly within it whose figures may be."""
+
+
+def disclosure(atlas: Atlas, boxes: Indexes, ballots: NDArray[np.integer], path: Path) -> Disclosure:
+    """`boxes` are all of a contest's, by position, and `ballots` those read in each."""
+    nothing = np.empty(0, dtype=np.intp)
+    if _gives_away(len(boxes), ballots.sum(), ballots.max(initial=0)):
+        return Disclosure(False, nothing)
+    for level, codes in enumerate(atlas.codes):
+        regions = codes[boxes]
+        shown = _shown(regions, ballots)
+        if level == len(path):
+            return Disclosure(True, shown)
+        code = atlas.code(path[: level + 1])
+        if code not in shown:
+            return Disclosure(False, nothing)
+        boxes, ballots = boxes[regions == code], ballots[regions == code]
+    return Disclosure(True, nothing)
+
+
+def _gives_away(boxes: object, ballots: NDArray[np.number], largest: NDArray[np.number]) -> NDArray[np.bool_]:
+    return np.asarray(np.equal(boxes, 1) | (largest > _NEARLY_ALL * ballots))
+
+
+def _shown(regions: Indexes, ballots: NDArray[np.integer]) -> Indexes:
+    sizes, sums = np.bincount(regions), np.bincount(regions, ballots)
+    largest = np.zeros(len(sizes), dtype=ballots.dtype)
+    np.maximum.at(largest, regions, ballots)
+    hidden = _gives_away(sizes, sums, largest)
+    # A region without ballots hides no other's figures, so it is the last to be given up for them.
+    useless = (sums == 0) == sums[hidden].any()
+    spare = [code for code in np.lexsort((sizes, sums, useless)).tolist() if sizes[code] and not hidden[code]]
+    while spare and _gives_away(sizes[hidden].sum(), sums[hidden].sum(), largest[hidden].max(initial=0)):
+        hidden[spare.pop(0)] = True
+    return np.flatnonzero(~hidden & (sizes > 0))

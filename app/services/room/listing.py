@@ -1,0 +1,156 @@
+"""The list of boxes, and the search for one."""
+
+import asyncio
+import math
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.domain.atlas import Indexes
+from app.domain.election import Path
+from app.domain.presence import QUIET_SECONDS
+from app.domain.search import SearchIndex
+from app.schemas.room import BoxList, ContestQuery, Filter, Found, FoundBox, ListedBox, ListQuery
+from app.services.access import Access
+from app.services.board import SOURCES
+from app.services.room.derived import Derived
+from app.services.room.survey import Part, Survey, survey_of
+
+indexes = Derived(SearchIndex)
+
+_FOUND_BOXES, _FOUND_REGIONS = 8, 4
+
+
+class _Rows:
+    """The boxes in view, whatever their contest. A box is known by its place in the survey's positions."""
+
+    def __init__(self, view: Survey) -> None:
+        self.view = view
+        self.ranks = view.atlas.ranks[view.positions]
+
+    def fact(self, name: str) -> NDArray[Any]:
+        return np.concatenate([part.board.facts[name][rows] for part, rows in self.view.in_view])
+
+    def alerts(self) -> NDArray[np.int64]:
+        return np.concatenate([part.alerts[rows] for part, rows in self.view.in_view])
+
+    def filters(self, now: float) -> dict[Filter, NDArray[np.bool_]]:
+        observed, complete = self.view.observed[self.view.positions], self.fact("complete")
+        begun, silent = self.fact("source") > 0, ~(self.fact("received_at") > now - QUIET_SECONDS)
+        return {
+            "unassigned": ~observed,
+            "quiet": observed & ~begun & silent & (self.fact("sheets") == 0),
+            "counting": begun & ~complete,
+            "stalled": begun & ~complete & silent,
+            "counted": complete,
+            "no_sheet": self.fact("sheets") == 0,
+            "alerts": self.alerts() > 0,
+        }
+
+    def key(self, name: str) -> NDArray[Any]:
+        """NaN where unknown."""
+        view = self.view
+        match name:
+            case "number":
+                return view.atlas.number_ranks[view.positions]
+            case "registered":
+                return view.directory.registered[view.positions]
+            case "ballots":
+                return np.asarray(self.fact("valid") + self.fact("invalid"))
+            case "margin":
+                valid = self.fact("valid")
+                return np.asarray(self.fact("lead") / np.where(valid > 0, valid, np.nan))
+            case "heard":
+                return self.fact("received_at")
+            case "alerts":
+                return self.alerts()
+        return self.ranks
+
+    def first(self, among: Indexes, key: NDArray[Any], count: int) -> Indexes:
+        """The first few by the key, equals by place, without sorting a country to show a page of it."""
+        keys = np.nan_to_num(key[among].astype(float), nan=np.inf)
+        if count < len(among):
+            limit = np.partition(keys, count)[count]
+            before, level = np.flatnonzero(keys < limit), np.flatnonzero(keys == limit)
+            room = count - len(before)
+            kept = np.append(before, level[np.argpartition(self.ranks[among[level]], room)[:room]])
+            among, keys = among[kept], keys[kept]
+        return among[np.lexsort((self.ranks[among], keys))]
+
+    def locate(self, place: int) -> tuple[Part, int]:
+        return next(
+            (part, int(rows[place - span.start]))
+            for part, rows, span in self.view.spans()
+            if place < span.stop
+        )
+
+
+async def list_boxes(access: Access, contest_id: str, query: ListQuery) -> BoxList:
+    view = await survey_of(access, contest_id, query)
+    index = await indexes.of(view.directory) if query.q.strip() else None
+    return await asyncio.to_thread(_page, view, index, query)
+
+
+def _page(view: Survey, index: SearchIndex | None, query: ListQuery) -> BoxList:
+    rows = _Rows(view)
+    filters, key = rows.filters(time.time()), rows.key(query.sort.lstrip("-"))
+    matching = np.ones(len(view.positions), dtype=np.bool_)
+    if index:
+        scores = index.boxes(query.q, view.positions)
+        matching = scores > 0
+        key = -scores if query.sort == "place" else key
+    among = np.flatnonzero(matching & filters[query.filter] if query.filter else matching)
+    key = -key if query.sort.startswith("-") else key
+    items = []
+    for place in rows.first(among, key, query.offset + query.limit)[query.offset :].tolist():
+        flags = {name: filters[name][place] for name in ("stalled", "quiet")}
+        items.append(_listed(*rows.locate(place), observed=not filters["unassigned"][place], **flags))
+    sizes = {name: np.count_nonzero(kept & matching) for name, kept in [("all", matching), *filters.items()]}
+    return BoxList(items=items, total=len(among), choices=view.choices, filters=sizes)
+
+
+def _found(part: Part, row: int) -> FoundBox:
+    return FoundBox(contest=part.board.contest.id, **part.board.box(row)._asdict())
+
+
+def _listed(part: Part, row: int, **flags: object) -> ListedBox:
+    board = part.board
+    facts = dict(zip(board.facts.dtype.names or (), board.facts[row].item(), strict=True))
+    return ListedBox(
+        **vars(_found(part, row)),
+        **flags,
+        registered=board.box(row).registered,
+        source=SOURCES[facts["source"]],
+        complete=facts["complete"],
+        counts=dict(zip(board.contest.choices, board.counts[row].tolist(), strict=True)),
+        invalid=facts["invalid"],
+        ballots=facts["valid"] + facts["invalid"],
+        size=None if math.isnan(facts["size"]) else facts["size"],
+        received_at=None if math.isnan(facts["received_at"]) else facts["received_at"],
+        sheets=facts["sheets"],
+        alerts=part.alerts[row],
+    )
+
+
+async def search(access: Access, contest_id: str, words: str, summed: bool) -> Found:
+    view = await survey_of(access, contest_id, ContestQuery(summed=summed))
+    return await asyncio.to_thread(_search, view, await indexes.of(view.directory), words)
+
+
+def _search(view: Survey, index: SearchIndex, words: str) -> Found:
+    rows, atlas = _Rows(view), view.atlas
+    scores = index.boxes(words, view.positions)
+    among = np.flatnonzero(scores)
+    boxes = [_found(*rows.locate(place)) for place in rows.first(among, -scores, _FOUND_BOXES).tolist()]
+    regions: list[tuple[int, int, Path]] = []
+    for level in range(atlas.depth):
+        # A region that matches makes all of its boxes match.
+        codes = atlas.regions_of(level, view.positions[among])
+        its = index.regions(words, level, atlas.first_boxes[level][codes])
+        best = (-its).argsort(kind="stable")[:_FOUND_REGIONS]
+        regions += [(-int(its[at]), level, atlas.paths[level][codes[at]]) for at in best if its[at]]
+    best_box = scores.max(initial=0)
+    paths = [path for score, _, path in sorted(regions)[:_FOUND_REGIONS] if -score >= best_box]
+    return Found(regions=paths, boxes=boxes, total=len(among))

@@ -1,0 +1,71 @@
+"""One view of the map: a region's totals, and its boxes where they are few enough to draw."""
+
+import numpy as np
+
+from app.schemas.columns import shares_listed
+from app.schemas.room import MapQuery, MapView, Tiles
+from app.services.board import SOURCES
+from app.services.room import swing
+from app.services.room.outlook import expected_votes, leads
+from app.services.room.survey import Survey
+from app.services.room.totals import totals
+
+MAX_TILES = 4_000
+_FEW_BOXES = 150
+_CLICKS_TO_BOXES = 2
+"""Boxes show after two steps down, however many levels there are, so that a third click opens any of them."""
+
+
+def map_view(survey: Survey, query: MapQuery) -> MapView:
+    summed = totals(survey, swing_of=query.choice)
+    boxes = summed.total.boxes
+    can_switch = bool(summed.regions) and boxes <= MAX_TILES
+    is_near = len(survey.path) >= _CLICKS_TO_BOXES or (boxes <= _FEW_BOXES and not summed.outlines)
+    wants_boxes = query.show == "boxes" if query.show else is_near
+    shows_boxes = wants_boxes if can_switch else not summed.regions
+    tiles = _tiles(survey, summed.swing_of) if shows_boxes else None
+    return MapView(**vars(summed), tiles=tiles, can_switch=can_switch)
+
+
+def _tiles(survey: Survey, swing_of: str | None) -> Tiles:
+    shown = survey.atlas.ranks[survey.positions].argsort(kind="stable")[:MAX_TILES]
+    counts, expected = np.zeros((2, len(shown), len(survey.choices)))
+    contest, alerts = np.zeros((2, len(shown)), dtype=np.intp)
+    facts = np.empty(len(shown), dtype=survey.parts[0].board.facts.dtype)
+    swings = np.empty(len(shown))
+    for place, (part, all_rows, span) in enumerate(survey.spans()):
+        own = np.flatnonzero((shown >= span.start) & (shown < span.stop))
+        rows, cells = all_rows[shown[own] - span.start], np.ix_(own, survey.columns(part))
+        counts[cells], expected[cells] = part.board.counts[rows], expected_votes(part, rows)
+        contest[own], alerts[own], facts[own] = place, part.alerts[rows], part.board.facts[rows]
+        gained, compared = swing.gains(part, rows, swing_of)
+        swings[own] = gained / np.where(compared > 0, compared, np.nan)
+
+    positions = survey.positions[shown]
+    boxes = [survey.directory.boxes[position] for position in positions.tolist()]
+    areas = {path: place for place, path in enumerate(dict.fromkeys(box.path for box in boxes))}
+    # Only a count that is over shows as whole.
+    read = np.minimum((facts["valid"] + facts["invalid"]) / np.maximum(facts["size"], 1), 0.99)
+    leader, share, margin = leads(expected)
+    return Tiles(
+        areas=list(areas),
+        contests=[part.board.contest.id for part, _ in survey.in_view],
+        id=[box.id for box in boxes],
+        number=[box.number for box in boxes],
+        area=[areas[box.path] for box in boxes],
+        contest=contest.tolist(),
+        lat=[box.lat for box in boxes],
+        lon=[box.lon for box in boxes],
+        source=[SOURCES[source] for source in facts["source"].tolist()],
+        complete=facts["complete"].tolist(),
+        progress=shares_listed(np.where(facts["complete"], 1, read)),
+        counts=counts.astype(int).tolist(),
+        observed=survey.observed[positions].tolist(),
+        alerts=alerts.tolist(),
+        swing=shares_listed(swings),
+        projected_leader=[
+            first if its > 0 else None for first, its in zip(leader.tolist(), share, strict=True)
+        ],
+        projected_share=shares_listed(share),
+        projected_margin=shares_listed(margin),
+    )

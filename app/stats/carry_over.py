@@ -1,0 +1,44 @@
+"""What a box's previous result says of its next one, while no other box has shown how the vote has moved.
+
+A choice that stood before keeps its share, give or take a swing that is not known yet. The votes of choices that
+no longer stand may go to any of today's, in any proportion. A new choice may be of any size. Each share is then
+a heavy-tailed distribution, as wide as these doubts together.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.stats.prior import Prior, predicted_prior
+
+_SWING = 0.06
+"""The standard deviation of the change in a share near one half, from one election to the next."""
+_WITHIN_AREA = 0.05
+"""That of a box's share around its smallest region's; each level further up adds as much again."""
+_NEW_CHOICE_SPREAD = 0.15
+_LEAST_CARRIED = 0.5
+
+
+def widened_prior(carried: Sequence[float | None], votes: float, levels_up: int) -> Prior | None:
+    """`carried` is each choice's previous votes, or None if it is new; `votes` counts those of all choices then.
+
+    `levels_up` is 0 for the box's own result. There is no prior if most votes were for choices that have gone.
+    """
+    kept = sum(filter(None, carried))
+    if not kept or kept < _LEAST_CARRIED * votes:
+        return None
+    freed, even = 1 - kept / votes, 1 / len(carried)
+    shares = [(even if before is None else before / votes) + freed * even for before in carried]
+    total = sum(shares)
+    relative = 4 * (_SWING**2 + (_WITHIN_AREA * levels_up) ** 2) + 1 / votes
+    # Any split of the freed votes is as likely as any other, and what new choices take is as doubtful as they.
+    moved = freed**2 * (1 - even) / (len(carried) + 1) * even
+    taken = _NEW_CHOICE_SPREAD**2 * carried.count(None)
+    shares = [share / total for share in shares]
+    spreads = [
+        _NEW_CHOICE_SPREAD
+        if before is None
+        else math.sqrt(relative * max(share * (1 - share), 0.02) + moved + taken * share**2)
+        for before, share in zip(carried, shares, strict=True)
+    ]
+    return replace(predicted_prior(shares, spreads, 0), name="previous_widened")

@@ -1,0 +1,76 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from app.files.export import MEDIA_TYPES, csv_blocks, xlsx_blocks
+from app.schemas.projection import ProjectionReport
+from app.schemas.replay import History, PlanIn, PlanOut
+from app.services.access import require_role
+from app.services.projections import plans, reports
+from app.web.api import CONTEST
+from app.web.api.room import ReaderOrPress, RegionQuery
+from app.web.auth import Coordinator, Reader
+from app.web.live import EventStream, live
+from app.web.saving import compressed, tagged
+
+router = APIRouter(prefix=CONTEST, tags=["Projection"])
+
+
+@router.get("/projection", response_model=ProjectionReport)
+async def get_projection(
+    request: Request,
+    access: ReaderOrPress,
+    contest: str,
+    path: RegionQuery = (),
+    fresh: Annotated[bool, Query(description="Waits for a fit of all that is acknowledged.")] = False,
+    moment: Annotated[int | None, Query(description="One of the history's, to replay.")] = None,
+) -> Response:
+    """Only coordinators may ask for a fresh one. The press gets what the public does, and no replay."""
+    if fresh:
+        require_role(access.invite, ["coordinator"])
+    if moment is None:
+        return tagged(request, await reports.report(access, contest, path, fresh=fresh))
+    require_role(access.invite, ["coordinator", "viewer"])
+    return tagged(request, await reports.replay(access, contest, path, moment))
+
+
+@router.get("/projection/history")
+async def get_projection_history(access: Reader, contest: str, path: RegionQuery = ()) -> History:
+    """The raw count and the projection through the night, or through the rehearsal while that lasts."""
+    return await reports.history(access, contest, path)
+
+
+@router.get("/projection/history/live", response_class=EventStream)
+async def follow_projection_history(
+    request: Request, access: Reader, contest: str, path: RegionQuery = ()
+) -> EventStream:
+    reports.require_whole(access, access.election.contest(contest), path)
+    topics = [("projection", access.election.id, contest)]
+    return compressed(request, live(request, access, topics, lambda now: reports.history(now, contest, path)))
+
+
+@router.post("/plan")
+async def draw_plan(access: Coordinator, contest: str, given: PlanIn) -> PlanOut:
+    """Draws a stratified random sample, a box for each volunteer. It replaces the region's earlier one."""
+    return await plans.draw_plan(access, contest, given)
+
+
+@router.get("/plan")
+async def get_plan(access: Reader, contest: str, path: RegionQuery = ()) -> PlanOut | None:
+    """The region's sample, with its quick count beside the projection; null if none was drawn."""
+    return await plans.plan_of(access, contest, path)
+
+
+@router.get(
+    "/plan/sample.{kind}",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES.values()}}},
+)
+async def download_sample(
+    access: Coordinator, contest: str, kind: Literal["csv", "xlsx"], path: RegionQuery = ()
+) -> Response:
+    headers, rows = await plans.sample_table(access, contest, path)
+    blocks = csv_blocks(headers, rows) if kind == "csv" else xlsx_blocks(headers, rows, title="sample")
+    saved_as = {"Content-Disposition": f'attachment; filename="{contest}-sample.{kind}"'}
+    return StreamingResponse(blocks, media_type=MEDIA_TYPES[kind], headers=saved_as)

@@ -1,0 +1,52 @@
+"""Ways to send less: nothing where the reader has it already, and live updates compressed."""
+
+import hashlib
+import struct
+import zlib
+from collections.abc import AsyncIterable, AsyncIterator
+from functools import lru_cache
+from http import HTTPStatus
+
+from fastapi import Request, Response
+from pydantic_core import to_json
+
+from app.web.live import EventStream
+
+_GZIP_HEADER = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff"
+_LAST_BLOCK = b"\x03\x00"
+
+
+def tagged(request: Request, content: object, caching: str = "private, no-cache") -> Response:
+    """JSON with an ETag, which is weak because it stands for the compressed form too."""
+    body = content if isinstance(content, bytes) else to_json(content)
+    tag = f'"{hashlib.sha256(body).hexdigest()[:24]}"'
+    headers = {"ETag": f"W/{tag}", "Cache-Control": caching}
+    known = [each.strip().removeprefix("W/") for each in request.headers.get("if-none-match", "").split(",")]
+    if tag in known or "*" in known:
+        return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
+    return Response(body, headers=headers, media_type="application/json")
+
+
+def compressed(request: Request, stream: EventStream) -> EventStream:
+    """A district's boxes every second would fill a phone's connection, and the middleware leaves streams alone."""
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        stream.body_iterator = _gzipped(stream.body_iterator)
+        stream.headers["Content-Encoding"] = "gzip"
+    return stream
+
+
+async def _gzipped(updates: AsyncIterable[object]) -> AsyncIterator[bytes]:
+    checksum = length = 0
+    yield _GZIP_HEADER
+    async for update in updates:
+        assert isinstance(update, bytes)
+        checksum, length = zlib.crc32(update, checksum), length + len(update)
+        yield _deflated(update)
+    yield _LAST_BLOCK + struct.pack("<II", checksum, length % 2**32)
+
+
+@lru_cache(maxsize=16)
+def _deflated(update: bytes) -> bytes:
+    """Blocks that refer to nothing before them fit into any viewer's stream, so they are made once for all."""
+    packer = zlib.compressobj(3, wbits=-zlib.MAX_WBITS)
+    return packer.compress(update) + packer.flush(zlib.Z_FULL_FLUSH)
