@@ -1,0 +1,60 @@
+// The projection beside the raw count, through the night.
+import { percent, t, time } from "../lib/i18n.js";
+import { page } from "../lib/page.js";
+import { draw, faded, percentAxis, plain, token } from "../lib/plot.js";
+import { range } from "./totals.js";
+
+/** @typedef {(number | null)[]} Shares */
+
+const clock = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "medium", timeZone: page.election.time_zone });
+
+/** Plotly knows no time zones, so it is given the election's wall clock. @param {string} moment */
+const onTheClock = (moment) => clock.format(new Date(moment));
+
+/** @param {Shares} shares */
+const inPercent = (shares) => shares.map((share) => (share === null ? null : share * 100));
+
+/**
+ * @param {HTMLElement} element
+ * @param {{as_of: string[], choices: Record<string, Record<"counted" | "projected" | "low" | "high", Shares>>}} history
+ * @param {import("./areas.js").Choice[]} choices
+ * @param {number | null} replayed The place of the moment to mark.
+ */
+export function drawCourse(element, history, choices, replayed) {
+  const x = history.as_of.map(onTheClock);
+  const mode = x.length < 3 ? "lines+markers" : "lines";
+  const traces = choices.flatMap(({ id, label, colour }) => {
+    const { counted, projected, low, high } = history.choices[id];
+    const known = [...x.keys()].filter((at) => projected[at] !== null);
+    const around = [...known, ...known.toReversed()];
+    const hovertext = x.map((_, at) => {
+      const outcome = projected[at] === null ? "" : t("Projected {share} ({range})", { share: percent(projected[at]), range: range([low[at] ?? 0, high[at] ?? 1]) });
+      const lines = [`${label} · ${time(history.as_of[at])}`, outcome, t("Raw count {share}", { share: percent(counted[at]) })];
+      return lines.filter(Boolean).map(plain).join("<br>");
+    });
+    const shared = { x, mode, hovertext, hoverinfo: "text", legendgroup: id, showlegend: false };
+    return [
+      {
+        x: around.map((at) => x[at]),
+        y: inPercent(around.map((at, step) => (step < known.length ? low : high)[at])),
+        mode: "none",
+        fill: "toself",
+        fillcolor: faded(colour, 0.22),
+        hoverinfo: "skip",
+        legendgroup: id,
+        showlegend: false,
+      },
+      { ...shared, y: inPercent(counted), line: { color: colour, width: 2, dash: "dot" } },
+      { ...shared, y: inPercent(projected), line: { color: colour, width: 3 }, name: plain(label), showlegend: true },
+    ];
+  });
+  const marker = { type: "line", yref: "paper", y0: 0, y1: 1, line: { color: token("--text"), width: 1.5 } };
+  const formats = [{ dtickrange: [null, 59_999], value: "%H:%M:%S" }, { dtickrange: [60_000, 86_399_999], value: "%H:%M" }, { dtickrange: [86_400_000, null], value: "%d.%m." }];
+  return draw(element, traces, {
+    showlegend: true,
+    hovermode: "closest",
+    xaxis: { type: "date", tickformatstops: formats, nticks: element.clientWidth < 500 ? 4 : 10 },
+    yaxis: percentAxis,
+    shapes: replayed === null ? [] : [{ ...marker, x0: x[replayed], x1: x[replayed] }],
+  });
+}

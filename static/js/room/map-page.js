@@ -1,0 +1,67 @@
+// The coordinator's map.
+import { withQuery } from "../lib/api.js";
+import { fill, find, h } from "../lib/dom.js";
+import { number, percent, t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { picker } from "../lib/picker.js";
+import { queryValue, setQuery } from "../lib/query.js";
+import { SOURCE_NAMES } from "./areas.js";
+import { keep } from "./keep.js";
+import { regionMap } from "./map.js";
+import { searchBox } from "./search.js";
+import { countFacts, drawRegionTable, drawStandings, facts } from "./totals.js";
+import { watcher } from "./watch.js";
+
+const drawMap = regionMap(find("#map"), `${electionApi}/outlines`, ["leader", "projection", "counted", "swing", "coverage", "alerts"]);
+const [showSelect, swingSelect] = [find("#show", HTMLSelectElement), find("#swing-of", HTMLSelectElement)];
+const inView = { contest: "", summed: /** @type {boolean | null} */ (null) };
+
+const watch = watcher((view) => {
+  drawStandings(find("#standings"), view);
+  drawFacts(view);
+  drawControls(view);
+  drawRegionTable(find("#regions", HTMLTableElement), view);
+  const listed = view.tiles?.id.length ?? view.total.boxes;
+  find("#cut").textContent = listed < view.total.boxes ? t("These are the first {listed} boxes. The search finds the others.", { listed }) : "";
+  find("#no-boxes").hidden = view.total.boxes > 0;
+  return drawMap(view);
+});
+
+/** @param {any} view */
+function drawFacts({ total, path, sources }) {
+  fill(find("#facts"), facts([...countFacts(total), [t("Turnout"), percent(total.turnout)], [t("Invalid ballots"), number(total.invalid)]]));
+  const rests = Object.entries(SOURCE_NAMES).filter(([source]) => source !== "prior" && sources[source]);
+  find("#sources").textContent = rests.map(([source, name]) => `${name}: ${number(sources[source])}`).join(" · ");
+  /** @param {string} section @param {string} [filter] */
+  const address = (section, filter) => withQuery(`/e/${page.election.id}/${section}`, { ...inView, path, filter });
+  const chores = [
+    { label: t("Alerts"), count: total.alerts, href: address("alerts") },
+    { label: t("Nobody assigned"), count: total.boxes - total.boxes_observed, href: address("boxes", "unassigned") },
+    { label: t("No sheet"), count: total.boxes - total.boxes_with_sheet, href: address("boxes", "no_sheet") },
+    { label: t("All boxes"), count: total.boxes, href: address("boxes") },
+  ];
+  keep(find("#chores"), chores, ({ href }) => href, ({ href }) => h("a", { href }), (link, { label, count }) => fill(link, label, h("b", {}, number(count))));
+}
+
+/** @param {any} view */
+function drawControls({ choices, tiles, can_switch, swing_of, swing_choices }) {
+  showSelect.hidden = !can_switch;
+  showSelect.value = tiles ? "boxes" : "regions";
+  swingSelect.hidden = queryValue("colour") !== "swing" || !swing_of;
+  /** @type {import("./areas.js").Choice[]} */
+  const compared = choices.filter((/** @type {{id: string}} */ { id }) => swing_choices.includes(id));
+  keep(swingSelect, compared, ({ id }) => id, ({ id }) => h("option", { value: id }), (option, { label }) => fill(option, label));
+  swingSelect.value = swing_of;
+}
+
+showSelect.addEventListener("change", () => setQuery({ show: showSelect.value }));
+swingSelect.addEventListener("change", () => setQuery({ choice: swingSelect.value }));
+searchBox(find("#search", HTMLFormElement), () => inView);
+picker(
+  find("#picker"),
+  ({ contest, summed, path }) => {
+    Object.assign(inView, { contest: contest.id, summed: summed || null });
+    watch(`${electionApi}/contests/${contest.id}/map`, { path, summed: inView.summed, show: queryValue("show"), choice: queryValue("choice") });
+  },
+  { groups: true },
+);

@@ -1,0 +1,145 @@
+// The projection: now, through the night, and replayed.
+import { api, withQuery } from "../lib/api.js";
+import { fill, find, h, swatch } from "../lib/dom.js";
+import { chance, number, percent, t, time } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { byName, picker } from "../lib/picker.js";
+import { queryValue, setQuery, viewLink } from "../lib/query.js";
+import { mostVotesFirst, votesIn } from "./areas.js";
+import { drawCourse } from "./course.js";
+import { keep, refill } from "./keep.js";
+import { planPanel } from "./plan.js";
+import { TABLE_CHOICES, facts, fillStandings, range, standing } from "./totals.js";
+import { watcher } from "./watch.js";
+
+/** @typedef {import("./areas.js").Choice} Choice */
+
+const CHART_CHOICES = 3;
+const NAMED_UNOBSERVED = 40;
+
+const [slider, whose, toNow] = [find("#moment", HTMLInputElement), find("#whose", HTMLSelectElement), find("#to-now", HTMLButtonElement)];
+const showPlan = planPanel(find("#plan"));
+let view = { route: "", path: /** @type {string[]} */ ([]), choices: /** @type {Choice[]} */ ([]) };
+/** @type {{moments: number[], as_of: string[]}} */
+let course = { moments: [], as_of: [] };
+let turn = 0;
+
+const watch = watcher(async (history) => {
+  const [mine, { route, path, choices }] = [++turn, view];
+  const moment = history.moments.findLast((/** @type {number} */ each) => each <= Number(queryValue("moment") ?? -1));
+  const replayed = moment === undefined ? null : history.moments.indexOf(moment);
+  course = history;
+  const report = await api("GET", withQuery(`${route}/projection`, { path, moment }));
+  if (mine !== turn) return;
+  const projected = report.total && Object.fromEntries(choices.map(({ id }) => [id, report.total.choices[id]?.votes]));
+  const ranked = mostVotesFirst(choices, projected ?? report.counts);
+  drawOutcome(report, ranked, replayed !== null);
+  drawBasis(report);
+  drawRegions(report, ranked.slice(0, TABLE_CHOICES), path.length);
+  drawReplay(replayed);
+  find("#plan").hidden = replayed !== null;
+  await Promise.all([drawChart(history, replayed), replayed === null && showPlan(`${route}/plan`, path, ranked)]);
+});
+
+/** @param {any} history @param {number | null} replayed */
+function drawChart(history, replayed) {
+  const lastShare = (/** @type {string} */ id) => history.choices[id].projected.at(-1) ?? history.choices[id].counted.at(-1) ?? 0;
+  const ranked = view.choices.filter(({ id }) => id in history.choices).sort((a, b) => lastShare(b.id) - lastShare(a.id));
+  const options = [{ id: "", label: t("The leading choices") }, ...view.choices];
+  keep(whose, options, ({ id }) => id, ({ id }) => h("option", { value: id }), (option, { label }) => fill(option, label));
+  const picked = ranked.filter(({ id }) => id === queryValue("choice"));
+  whose.value = picked[0]?.id ?? "";
+  const isEmpty = !history.moments.length;
+  [find("#chart").hidden, find("#no-history").hidden, whose.hidden] = [isEmpty, !isEmpty, isEmpty];
+  return isEmpty || drawCourse(find("#chart"), history, picked.length ? picked : ranked.slice(0, CHART_CHOICES), replayed);
+}
+
+/** @param {number | null} replayed */
+function drawReplay(replayed) {
+  const last = course.moments.length - 1;
+  find("#replay").hidden = last < 1;
+  slider.max = String(last);
+  if (!slider.matches(":active")) slider.value = String(replayed ?? last);
+  slider.ariaValueText = time(course.as_of[replayed ?? last]);
+  toNow.disabled = replayed === null;
+}
+
+/** @param {any} report @param {Choice[]} ranked @param {boolean} isReplay */
+function drawOutcome(report, ranked, isReplay) {
+  const [votes, settled] = [votesIn(report.counts), report.basis.complete === report.basis.boxes];
+  const moment = time(report.as_of, { second: "2-digit" });
+  Object.assign(find("#as-of"), { className: isReplay ? "badge warn" : "badge", textContent: isReplay ? t("Replay of {time}", { time: moment }) : moment });
+  for (const notice of document.querySelectorAll("[data-reason]")) notice.toggleAttribute("hidden", notice.getAttribute("data-reason") !== report.reason);
+  const entries = ranked.map((choice) => {
+    const [own, raw] = [report.total?.choices[choice.id], t("Raw count {share}", { share: percent(report.counts[choice.id] / votes) })];
+    if (!own?.interval) return standing(choice, null, null, [[raw, ""]]);
+    const chances = [t("Leads: {chance}", { chance: chance(own.win, settled) }), ranked.length > 2 ? t("Over half: {chance}", { chance: chance(own.majority, settled) }) : ""];
+    return standing(choice, own.share, own.interval, [[raw, range(own.interval)], chances]);
+  });
+  fillStandings(find("#outcome"), entries);
+}
+
+/** @param {any} report */
+function drawBasis({ basis, total, unobserved }) {
+  const turnout = total?.turnout;
+  fill(
+    find("#basis"),
+    facts([
+      [t("Boxes counted"), `${number(basis.complete)} / ${number(basis.boxes)}`],
+      [t("Being counted"), number(basis.partial)],
+      [t("Longest runs"), number(basis.runs)],
+      [t("Valid votes read"), number(basis.votes)],
+      [t("Part of all ballots"), percent(total?.progress)],
+      [t("Projected turnout"), turnout ? h("span", {}, percent(turnout.share), h("small", {}, range(turnout.interval))) : percent(null)],
+    ]),
+  );
+  find("#unobserved").hidden = !unobserved.length || !total;
+  const more = unobserved.length - NAMED_UNOBSERVED;
+  fill(
+    find("#unobserved p"),
+    unobserved.slice(0, NAMED_UNOBSERVED).map((/** @type {string[]} */ path) => h("a", { class: "badge", ...viewLink({ path }) }, path.at(-1))),
+    more > 0 && t("and {more} more", { more }),
+  );
+}
+
+/** @param {any} report @param {Choice[]} shown @param {number} depth */
+function drawRegions({ regions }, shown, depth) {
+  const table = find("#regions", HTMLTableElement);
+  const heading = (/** @type {import("../lib/dom.js").Child[]} */ ...children) => h("th", { scope: "col", class: "number choice" }, children);
+  table.closest("section")?.toggleAttribute("hidden", !regions.length);
+  fill(
+    table.createTHead(),
+    h("tr", {}, h("th", { scope: "col" }, page.election.levels[depth]), shown.map(({ colour, label }) => heading(swatch(colour), label)), heading(t("Boxes heard from")), heading(t("Part of all ballots"))),
+  );
+  /** @type {{path: string[], region: any, shown: Choice[]}[]} */
+  const rows = regions.map((/** @type {any} */ region) => ({ path: region.path, region, shown }));
+  keep(
+    table.tBodies[0],
+    rows.sort((a, b) => byName(a.path[depth], b.path[depth])),
+    ({ path }) => location.search + path[depth],
+    ({ path }) => h("tr", {}, h("th", { scope: "row" }, h("a", viewLink({ path }), path[depth]))),
+    (row, { region: { choices, basis, progress } }) =>
+      refill(row, [
+        ...shown.map(({ id }) => h("td", { class: "number" }, h(choices[id]?.win > 0.5 ? "b" : "span", {}, percent(choices[id]?.share)), choices[id]?.interval && h("small", {}, range(choices[id].interval)))),
+        h("td", { class: "number" }, `${number(basis.complete + basis.partial + basis.runs)} / ${number(basis.boxes)}`),
+        h("td", { class: "number" }, percent(progress)),
+      ]),
+  );
+}
+
+// Safari refuses more than a hundred changes of address in a few seconds, so a drag is followed in steps.
+let sliding = 0;
+slider.addEventListener("input", () => {
+  sliding ||= setTimeout(() => {
+    sliding = 0;
+    setQuery({ moment: slider.value === slider.max ? null : course.moments[slider.valueAsNumber] }, { replace: true });
+  }, 120);
+});
+toNow.addEventListener("click", () => setQuery({ moment: null }));
+whose.addEventListener("change", () => setQuery({ choice: whose.value }));
+picker(find("#picker"), ({ contest, path }) => {
+  const choices = contest.choices.map((id) => ({ id, label: contest.labels[id], colour: contest.colours[id] }));
+  view = { route: `${electionApi}/contests/${contest.id}`, path, choices };
+  turn++;
+  watch(`${view.route}/projection/history`, { path });
+});

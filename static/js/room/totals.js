@@ -1,0 +1,118 @@
+// A region's totals: its own, and a table of the regions within it.
+import { fill, h, swatch } from "../lib/dom.js";
+import { chance, number, percent, t, time } from "../lib/i18n.js";
+import { byName } from "../lib/picker.js";
+import { viewLink } from "../lib/query.js";
+import { mostVotesFirst, nameOf, votesIn } from "./areas.js";
+import { keep, refill } from "./keep.js";
+
+/**
+ * @typedef {import("./areas.js").Area} Area
+ * @typedef {import("./areas.js").Choice} Choice
+ */
+
+export const TABLE_CHOICES = 4;
+const SUMMARY_CHOICES = 6;
+
+/** @param {number[]} interval */
+export const range = ([low, high]) => `${percent(low)} – ${percent(high)}`;
+
+/** @param {[string, string | Node][]} pairs */
+export const facts = (pairs) => h("dl", { class: "facts" }, pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+
+/**
+ * One choice's bar. The projection's interval is a frame on it.
+ * @param {Choice} choice
+ * @param {number | null} share
+ * @param {number[] | null | undefined} interval
+ * @param {string[][]} notes Lines below the bar, each with a left and a right part.
+ */
+export const standing = ({ id, label, colour }, share, interval, notes) =>
+  h(
+    "li",
+    { "data-choice": id },
+    h("div", { class: "standing" }, h("b", {}, swatch(colour), label), h("span", { class: "share" }, percent(share))),
+    h("div", { class: "bar", style: `--colour:${colour};--part:${share || 0}` }, interval && h("i", { style: `left:${interval[0] * 100}%;right:${100 - interval[1] * 100}%` })),
+    notes.map(([left, right]) => h("div", { class: "standing small muted" }, h("span", {}, left), h("span", { class: "aside" }, right))),
+  );
+
+/** @param {HTMLElement} element Holds a list, and a <details> with a second one for the smaller choices. @param {HTMLElement[]} entries */
+export function fillStandings(element, entries) {
+  const [first, rest] = element.querySelectorAll("ol");
+  fill(first, entries.slice(0, SUMMARY_CHOICES));
+  fill(rest, entries.slice(SUMMARY_CHOICES));
+  rest.closest("details")?.toggleAttribute("hidden", entries.length <= SUMMARY_CHOICES);
+}
+
+/**
+ * Each choice's share of the count so far, with the projection beside it.
+ * @param {HTMLElement} element
+ * @param {{choices: Choice[], total: Area, projection: any, projected_at: string | null}} view
+ */
+export function drawStandings(element, { choices, total, projection, projected_at }) {
+  const votes = votesIn(total.counts);
+  const entries = mostVotesFirst(choices, total.counts).map((choice) => {
+    const [counted, projected] = [total.counts?.[choice.id], projection?.choices[choice.id]];
+    const outcome = projected ? t("Projected {share} ({range})", { share: percent(projected.share), range: range(projected.interval) }) : "";
+    return standing(choice, counted === undefined ? null : counted / votes, projected?.interval, [[outcome, number(counted)]]);
+  });
+  fillStandings(element, entries);
+  const favourite = choices.find((choice) => choice.id === total.projected?.leader);
+  const win = total.projected?.win;
+  fill(
+    /** @type {Element} */ (element.querySelector("p")),
+    !total.counts && t("These figures are withheld while they would give away a single box."),
+    favourite && win != null && t("Chance that {choice} leads here: {chance}, as projected at {time}.", {
+      choice: favourite.label,
+      chance: chance(win, total.boxes_counted === total.boxes),
+      time: time(projected_at),
+    }),
+  );
+}
+
+/** @param {Area} total @returns {[string, string][]} */
+export const countFacts = (total) => [
+  [t("Boxes counted"), `${number(total.boxes_counted)} / ${number(total.boxes)}`],
+  [t("Being counted"), number(total.boxes_counting)],
+];
+
+/**
+ * @param {HTMLTableElement} table
+ * @param {{level: string | null, choices: Choice[], total: Area, regions: Area[]}} view
+ */
+export function drawRegionTable(table, { level, choices, total, regions }) {
+  const shown = mostVotesFirst(choices, total.counts).slice(0, TABLE_CHOICES);
+  const watched = total.alerts != null;
+  const headings = [t("Boxes counted"), ...(watched ? [t("Being counted"), t("With an observer"), t("Alerts")] : [])];
+  /** @param {...import("../lib/dom.js").Child} children */
+  const figure = (...children) => h("td", { class: "number" }, ...children);
+  table.closest("section")?.toggleAttribute("hidden", !regions.length);
+  fill(
+    table.createTHead(),
+    h(
+      "tr",
+      {},
+      h("th", { scope: "col" }, level),
+      shown.map((choice) => h("th", { scope: "col", class: "number choice" }, swatch(choice.colour), choice.label)),
+      headings.map((heading) => h("th", { scope: "col", class: "number" }, heading)),
+    ),
+  );
+  keep(
+    table.tBodies[0],
+    regions.map((region) => ({ region, shown })).sort((a, b) => byName(nameOf(a.region), nameOf(b.region))),
+    ({ region }) => location.search + nameOf(region),
+    ({ region }) => h("tr", {}, h("th", { scope: "row" }, h("a", viewLink({ path: region.path, box: null }), nameOf(region)))),
+    (row, { region }) => {
+      const { counts } = region;
+      const [votes, most] = [votesIn(counts), Math.max(...Object.values(counts ?? {}))];
+      const shares = shown.map(({ id }) =>
+        counts && votes ? figure(h(counts[id] === most ? "b" : "span", {}, percent(counts[id] / votes)), h("small", {}, number(counts[id]))) : figure("–"),
+      );
+      refill(row, [
+        ...(counts ? shares : [h("td", { colspan: shown.length, class: "number muted" }, t("Withheld"))]),
+        figure(`${number(region.boxes_counted)} / ${number(region.boxes)}`),
+        ...(watched ? [region.boxes_counting, region.boxes_observed, region.alerts].map((count) => figure(number(count))) : []),
+      ]);
+    },
+  );
+}
