@@ -73,8 +73,8 @@ def test_pages_and_workbooks_hold_the_same_rows(night, tmp_path):
             assert rows == list(client.export_rows(night.id, name))
             client.export_file(night.id, name, tmp_path / "table.xlsx")
             headers, *written = (
-                CalamineWorkbook.from_path(tmp_path / "table.xlsx", load_merged_cells=False)
-                .get_sheet_by_index(0)
+                CalamineWorkbook.from_path(tmp_path / "table.xlsx")
+                .get_sheet_by_index(0, load_merged_cells=False)
                 .to_python()
             )
             assert [dict(zip(headers, row, strict=True)) for row in written] == [

@@ -31,7 +31,6 @@ def _report(table: str) -> list[sa.Column[Any]]:
 
 
 def upgrade() -> None:
-    op.drop_table("sheets", if_exists=True)
     op.create_table("links", sa.Column("token_hash", sa.String(64), primary_key=True), _invite("links"))
     op.create_table(
         "sheets",

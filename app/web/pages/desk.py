@@ -1,0 +1,58 @@
+from fastapi import APIRouter, Request, Response
+
+from app.services.access import Access
+from app.services.volunteers import is_local
+from app.web.auth import Coordinator, Reader, base_url
+from app.web.render import render
+
+router = APIRouter(prefix="/e/{election}")
+
+
+def _page(request: Request, access: Access, name: str, address: str = "") -> Response:
+    return render(request, f"desk/{name}.html", script=f"js/desk/{name}.js", access=access, address=address)
+
+
+@router.get("/volunteers")
+async def volunteers_page(request: Request, access: Coordinator) -> Response:
+    return _page(request, access, "volunteers")
+
+
+@router.get("/volunteers/import")
+async def volunteer_import_page(request: Request, access: Coordinator) -> Response:
+    return _page(request, access, "volunteer-import")
+
+
+@router.get("/volunteers/cards")
+async def cards_page(request: Request, access: Coordinator) -> Response:
+    address = base_url(request)
+    return _page(request, access, "cards", "" if is_local(address) else address)
+
+
+@router.get("/incidents")
+async def incidents_page(request: Request, access: Coordinator) -> Response:
+    return _page(request, access, "incidents")
+
+
+@router.get("/sheets")
+async def sheets_page(request: Request, access: Coordinator) -> Response:
+    return _page(request, access, "sheets")
+
+
+@router.get("/differences")
+async def differences_page(request: Request, access: Reader) -> Response:
+    return _page(request, access, "differences")
+
+
+@router.get("/differences/print")
+async def objection_print_page(request: Request, access: Reader) -> Response:
+    return _page(request, access, "objection-print")
+
+
+@router.get("/exports")
+async def exports_page(request: Request, access: Reader) -> Response:
+    return _page(request, access, "exports")
+
+
+@router.get("/audit")
+async def audit_page(request: Request, access: Coordinator) -> Response:
+    return _page(request, access, "audit")

@@ -1,0 +1,66 @@
+// All that was reported of one box, with the coordinator's controls, for the box's page.
+import { ApiError, api } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { t, time } from "../lib/i18n.js";
+import { showItems } from "../lib/list.js";
+import { electionApi, page } from "../lib/page.js";
+import { enterSheet, exclusionButtons } from "./decisions.js";
+import { figureList } from "./figures.js";
+import { actionButton } from "./forms.js";
+import { badge, callButton, contestOf, dotted, nameOf } from "./labels.js";
+import { marks, sheetCard } from "./sheet-card.js";
+
+const PAUSE_MS = 2000;
+
+/** @param {any} tally @param {import("./labels.js").Box} box @param {() => unknown} done */
+function tallyCard(tally, box, done) {
+  const isExcluded = tally.excluded || tally.sender?.excluded;
+  const state = isExcluded ? t("Excluded") : tally.superseded ? t("Earlier version") : tally.finished ? t("Finished") : t("Counting");
+  return h(
+    "article",
+    { class: "card stack tight", "data-tally": tally.id },
+    h("div", { class: "row" }, h("h3", {}, t("Tally")), badge([state]), marks(tally)),
+    h("p", { class: "muted small" }, dotted(tally.sender && nameOf(tally.sender), t("begun at {time}", { time: time(tally.started_at) }))),
+    h("div", { "data-figures": true }),
+    tally.sender && h("div", { class: "row actions" }, callButton(tally.sender), exclusionButtons("tallies", tally, box, done)),
+  );
+}
+
+/**
+ * `refresh` may be called on every update of the box: it loads at most once in two seconds.
+ * @param {HTMLElement} element
+ * @param {{box: string, contest: string, onChange?: () => unknown}} options
+ */
+export function mountEvidence(element, { box: boxId, contest, onChange }) {
+  const list = h("div", { class: "cards" });
+  /** @type {import("./labels.js").Box | undefined} */
+  let box;
+  let [turn, timer] = [0, 0];
+
+  async function load() {
+    const mine = ++turn;
+    const found = await api("GET", `${electionApi}/boxes/${boxId}/contests/${contest}/evidence`);
+    if (mine !== turn) return;
+    box = found.box;
+    // A tally's figures are filled in apart, so that a tap does not redraw its buttons under a finger.
+    const tallies = found.tallies.map((/** @type {any} */ tally) => ({ ...tally, counts: null, invalid: null, size: null, received_at: null }));
+    const pieces = [...found.sheets, ...tallies].map((piece) => ({ ...piece, stands: piece.id === found.source_id }));
+    showItems(list, pieces, (piece) => (piece.queue ? sheetCard(piece, done, false) : tallyCard(piece, found.box, done)), t("No tally or sheet has come from this box yet."));
+    for (const [index, place] of list.querySelectorAll("[data-figures]").entries()) fill(place, figureList(contestOf(contest), found.tallies[index]));
+  }
+
+  const done = () => load().then(onChange);
+
+  function refresh() {
+    timer ||= setTimeout(() => {
+      timer = 0;
+      load().catch((error) => (error instanceof ApiError ? refresh() : Promise.reject(error)));
+    }, PAUSE_MS);
+  }
+
+  const enter = page.caller.role !== "viewer" && actionButton(t("Enter a sheet"), () => box && enterSheet(box, contest).then(done));
+  element.classList.add("stack", "tight");
+  fill(element, h("div", { class: "row spread" }, h("h2", {}, t("Sheets and tallies")), enter), list);
+  load();
+  return { refresh };
+}

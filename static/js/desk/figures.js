@@ -1,0 +1,83 @@
+// A sheet's figures: shown, set beside the official ones, and typed in.
+import { checks } from "../count/sums.js";
+import { fill, h, swatch } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { labelOf } from "./labels.js";
+
+/**
+ * @typedef {import("../lib/page.js").Contest} Contest
+ * @typedef {import("../count/sums.js").Figures} Figures
+ */
+
+/** @type {["registered" | "voted" | "valid" | "invalid", string][]} */
+const LINES = [["registered", t("Registered voters")], ["voted", t("Voted")], ["valid", t("Valid votes")], ["invalid", t("Invalid votes")]];
+
+/** @param {Contest} contest @param {string} choice */
+const choiceName = (contest, choice) => h("span", {}, swatch(contest.colours[choice]), labelOf(contest, choice));
+
+/** @param {Partial<Figures> | null} figures @param {string} choice */
+const votesOf = (figures, choice) => (figures?.counts && Object.hasOwn(figures.counts, choice) ? figures.counts[choice] : null);
+
+/** @param {Contest} contest @param {Partial<Figures>} figures */
+export function figureList(contest, figures) {
+  /** @param {import("../lib/dom.js").Child} name @param {number | null | undefined} value */
+  const line = (name, value) => value != null && h("div", {}, h("dt", {}, name), h("dd", { class: "number" }, number(value)));
+  return h(
+    "div",
+    { class: "sheet-figures" },
+    h("dl", {}, contest.choices.map((choice) => line(choiceName(contest, choice), votesOf(figures, choice)))),
+    h("dl", { class: "muted" }, LINES.map(([name, label]) => line(label, figures[name]))),
+  );
+}
+
+/** @param {Figures} figures */
+export const sumNotices = (figures) => checks(figures).map(([code, text]) => h("p", { class: `notice small ${code === "over_registered" ? "warn" : "bad"}`, "data-check": code }, text));
+
+/** @param {Contest} contest @param {{sheet: Figures | null, official: Figures | null}} difference @param {boolean} whole Or only the lines that differ. */
+export function comparison(contest, { sheet, official }, whole) {
+  /** @param {import("../lib/dom.js").Child} name @param {number | null | undefined} ours @param {number | null | undefined} theirs */
+  function line(name, ours, theirs) {
+    const gap = ours == null || theirs == null ? 0 : theirs - ours;
+    const cells = [number(ours), number(theirs), gap ? (gap > 0 ? "+" : "−") + number(Math.abs(gap)) : ""];
+    return (whole || gap !== 0) && h("tr", { class: gap !== 0 && "differs" }, h("th", { scope: "row" }, name), cells.map((cell) => h("td", { class: "number" }, cell)));
+  }
+  const headers = [t("Sheet"), t("Official"), t("Difference")].map((header) => h("th", { class: "number", scope: "col" }, header));
+  return h(
+    "table",
+    { class: "comparison" },
+    h("thead", {}, h("tr", {}, h("td"), headers)),
+    h(
+      "tbody",
+      {},
+      contest.choices.map((choice) => line(choiceName(contest, choice), votesOf(sheet, choice), votesOf(official, choice))),
+      LINES.map(([name, label]) => line(label, sheet?.[name], official?.[name])),
+    ),
+  );
+}
+
+/** Fields for a sheet, whose sums are checked as they are typed. @param {Contest} contest @param {Partial<Figures>} given */
+export function figureFields(contest, given) {
+  /** @param {number | null | undefined} value */
+  const input = (value, required = false) => h("input", { value, required, inputmode: "numeric", pattern: "\\d{1,7}", autocomplete: "off", class: "number" });
+  const offered = contest.choices.filter((choice) => !contest.retired.includes(choice) || votesOf(given, choice));
+  const [lines, votes] = [LINES.map(([name]) => input(given[name])), offered.map((choice) => input(votesOf(given, choice), true))];
+  const findings = h("div", { class: "stack tight", "aria-live": "polite" });
+
+  /** @returns {Figures} */
+  function read() {
+    const [registered, voted, valid, invalid] = lines.map(({ value }) => (/^\d+$/.test(value) ? Number(value) : null));
+    const isWhole = votes.every(({ validity }) => validity.valid);
+    const counts = isWhole ? Object.fromEntries(offered.map((choice, index) => [choice, Number(votes[index].value)])) : null;
+    return { counts, registered, voted, valid, invalid };
+  }
+
+  const check = () => fill(findings, sumNotices(read()));
+  const element = h(
+    "div",
+    { class: "figure-fields", oninput: check },
+    LINES.map(([, label], index) => h("label", {}, label, lines[index])),
+    offered.map((choice, index) => h("label", {}, choiceName(contest, choice), votes[index])),
+    check(),
+  );
+  return { element, read };
+}

@@ -1,0 +1,77 @@
+// A page for each difference, to attach to an objection. It names no observer.
+import { api, withQuery } from "../lib/api.js";
+import { fill, find, h } from "../lib/dom.js";
+import { dateTime, t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { pageInQuery, pager } from "../lib/pager.js";
+import { onQuery, queryPath, queryValue } from "../lib/query.js";
+import { comparison, sumNotices } from "./figures.js";
+import { boxPlace, boxTitle, contestOf, dotted } from "./labels.js";
+import { photoAddress } from "./photos.js";
+
+const AT_ONCE = 100;
+const button = find("#print", HTMLButtonElement);
+let turn = 0;
+
+/** @param {string} name @param {import("../lib/dom.js").Child} value */
+const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+
+/** @param {any} sheet @param {import("./photos.js").Photo} photo */
+function photoFigure(sheet, photo) {
+  if (!photo.sha256) return h("p", {}, t("Photo on its way"));
+  const facts = [
+    fact(t("Photo attached on the phone"), dateTime(photo.taken_at)),
+    fact(t("Photo received"), dateTime(photo.received_at)),
+    fact(t("SHA-256 of the photo as received"), h("code", {}, photo.sha256)),
+    photo.cleaned_sha256 && fact(t("SHA-256 after its metadata was erased"), h("code", {}, photo.cleaned_sha256)),
+  ];
+  return h("figure", {}, h("img", { "data-source": photoAddress(`sheets/${sheet.id}`, photo, "shown"), alt: t("The photo of the sheet") }), h("figcaption", {}, h("dl", {}, facts)));
+}
+
+/** @param {any} difference */
+function record(difference) {
+  const { box, sheet, official } = difference;
+  const contest = contestOf(difference.contest);
+  const facts = [
+    sheet && fact(t("Sheet written"), dateTime(sheet.written_at)),
+    sheet && fact(t("Sheet received"), dateTime(sheet.received_at)),
+    sheet?.status === "accepted" && fact(t("Accepted by a coordinator"), dateTime(sheet.decided_at)),
+    official && fact(t("Official result uploaded"), dotted(dateTime(official.received_at), official.file)),
+    official && fact(t("SHA-256 of that file"), h("code", {}, official.sha256)),
+    fact(t("This page was made"), dateTime(new Date())),
+  ];
+  return h(
+    "article",
+    { class: "card stack record" },
+    h("header", {}, h("p", {}, dotted(page.election.name, contest.name, page.election.phase === "rehearsal" && t("Rehearsal"))), h("h2", {}, dotted(boxTitle(box), boxPlace(box)))),
+    comparison(contest, difference, true),
+    sheet && sumNotices(sheet),
+    h("dl", {}, facts),
+    sheet?.photos.map((/** @type {any} */ photo) => photoFigure(sheet, photo)),
+  );
+}
+
+async function show() {
+  const mine = ++turn;
+  button.disabled = true;
+  const filters = { path: queryPath(), status: queryValue("status"), box: queryValue("box"), ...pageInQuery(AT_ONCE) };
+  const contest = encodeURIComponent(queryValue("contest") ?? page.election.contests[0]?.id);
+  const { items, total } = await api("GET", withQuery(`${electionApi}/contests/${contest}/differences`, filters));
+  if (mine !== turn) return;
+  fill(find("#list"), items.length ? items.map(record) : h("p", { class: "card empty" }, t("No such difference.")));
+  pager(find("#pager"), total, AT_ONCE);
+  // One at a time, since the server makes each copy when it is asked for; and all of them before printing.
+  const images = [...find("#list").querySelectorAll("img")];
+  let failed = 0;
+  for (const [done, image] of images.entries()) {
+    fill(find("#progress"), t("Loading the photos: {done} of {total}", { done, total: images.length }));
+    await new Promise((resolve) => Object.assign(image, { onload: resolve, onerror: () => resolve(failed++), src: image.dataset.source }));
+    if (mine !== turn) return;
+  }
+  fill(find("#progress"), failed > 0 && t("Photos that did not load: {failed}. Reload this page before printing.", { failed }));
+  button.disabled = !items.length;
+}
+
+button.addEventListener("click", () => print());
+onQuery(show);
+show();

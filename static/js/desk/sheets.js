@@ -1,0 +1,37 @@
+// The queues of sheets, and the import of a phone's saved file.
+import { api, withQuery } from "../lib/api.js";
+import { fill, find, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { showItems } from "../lib/list.js";
+import { electionApi } from "../lib/page.js";
+import { pageInQuery, pager } from "../lib/pager.js";
+import { picker } from "../lib/picker.js";
+import { askAndDo, newId } from "./forms.js";
+import { QUEUES } from "./labels.js";
+import { polled, showTabs, stateInQuery } from "./listing.js";
+import { sheetCard } from "./sheet-card.js";
+
+const PAGE_SIZE = 24;
+const queue = () => stateInQuery("queue", QUEUES) ?? "to_type";
+
+const load = polled(({ items, total, queues }) => {
+  showTabs("queue", QUEUES, queue(), queues);
+  showItems(find("#list"), items, (sheet) => sheetCard(sheet, () => load()), t("No sheet in this queue."));
+  pager(find("#pager"), total, PAGE_SIZE);
+});
+
+find("#import").addEventListener("click", async () => {
+  const file = h("input", { type: "file", required: true });
+  const explanation = h("p", {}, t("A phone that cannot send can save its count as a file. Importing it adds only what the server does not have yet."));
+  const send = () => api("PUT", `${electionApi}/saved-files/${newId()}`, file.files?.[0]);
+  const merged = await askAndDo(t("Import a saved file"), [explanation, h("label", {}, t("File"), file)], send, { confirm: t("Import") });
+  if (!merged) return;
+  fill(
+    find("#imported"),
+    h("p", { class: "notice good" }, t("New to the server: {events} taps, {sheets} sheets, {photos} photos, {incidents} incidents.", merged)),
+    merged.refused.map((/** @type {string} */ cause) => h("p", { class: "notice bad" }, t("Not imported: {cause}", { cause }))),
+  );
+  await load();
+});
+
+picker(find("#picker"), ({ path }) => load(withQuery(`${electionApi}/sheets`, { queue: queue(), path, ...pageInQuery(PAGE_SIZE) })), { contests: false });

@@ -1,0 +1,82 @@
+// Inviting one person, and what can be done about their link.
+import { api } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
+import { h, toast } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { electionApi, page } from "../lib/page.js";
+import { queryPath, queryValue } from "../lib/query.js";
+import { actionButton, askAndDo, changesIn, lineField, textIn } from "./forms.js";
+import { ROLES, dialled, nameOf } from "./labels.js";
+import { placeField, scopeIn } from "./place.js";
+
+/** @typedef {import("./labels.js").Person} Person */
+
+const INVITES = `${electionApi}/invites`;
+
+/** @param {Person} person @param {{url: string, local: boolean} | undefined} issued */
+async function showLink(person, issued) {
+  if (!issued) return;
+  const { url, local } = issued;
+  const text = t("Your personal link for {election}: {url}", { election: page.election.name, url });
+  const field = h("input", { value: url, readonly: true, onfocus: () => field.select() });
+
+  function copy() {
+    field.select();
+    // The clipboard API is withheld on plain HTTP, and this is not.
+    if (document.execCommand("copy")) button.textContent = t("Copied");
+  }
+
+  const button = actionButton(t("Copy"), copy, "");
+  const ways = [
+    person.phone && h("a", { class: "button", href: `sms:${dialled(person.phone)}?body=${encodeURIComponent(text)}` }, t("Text message")),
+    "share" in navigator && actionButton(t("Share…"), () => navigator.share({ text }).catch(() => {}), ""),
+  ];
+  const caution = local
+    ? h("p", { class: "notice warn" }, t("This link works only on the server’s own computer. Open this page at the address that phones use, and share it from there."))
+    : h("p", { class: "muted small" }, t("Whoever has this link acts as this person. Send it to them alone."));
+  await ask(nameOf(person), [h("label", {}, t("Link"), field), h("div", { class: "row" }, button, !local && ways), caution], { cancel: t("Close") });
+}
+
+export async function invite() {
+  const roles = Object.entries(ROLES).filter(([role]) => role !== "admin" || page.caller.role === "admin");
+  const role = h("label", {}, t("Role"), h("select", { name: "role" }, roles.map(([value, label]) => h("option", { value }, label))));
+  const place = placeField(queryPath(), { scope: true, boxes: [queryValue("box") ?? ""] });
+
+  /** @param {FormData} data */
+  async function send(data) {
+    const given = { role: data.get("role"), name: textIn(data, "name"), phone: textIn(data, "phone") };
+    const issued = await api("POST", INVITES, { ...given, ...scopeIn(data) });
+    return { ...given, ...issued };
+  }
+
+  const issued = await askAndDo(t("Invite someone"), [lineField("name", t("Name")), lineField("phone", t("Phone"), null, "tel"), role, place], send, { confirm: t("Make the link") });
+  await showLink(issued, issued);
+}
+
+/** @param {Person} person */
+export const share = async (person) => showLink(person, await api("POST", `${INVITES}/${person.id}/links`));
+
+/** @param {Person} person */
+export async function reissue(person) {
+  const explanation = h("p", {}, t("All earlier links and cards of this person stop working, also on a phone that is counting. Their tallies stay theirs. For a replacement phone, “Share link” is enough."));
+  await showLink(person, await askAndDo(t("Reissue the link of {name}?", { name: nameOf(person) }), [explanation], () => api("POST", `${INVITES}/${person.id}/reissue`), { confirm: t("Reissue") }));
+}
+
+/** @param {Person} person */
+export function revoke(person) {
+  const explanation = h("p", {}, t("Their links stop working at once. What they have sent still counts, unless you exclude it."));
+  return askAndDo(t("Revoke the link of {name}?", { name: nameOf(person) }), [explanation], () => api("DELETE", `${INVITES}/${person.id}`), { confirm: t("Revoke"), danger: true });
+}
+
+/** @param {any} volunteer */
+export async function move(volunteer) {
+  const place = placeField(volunteer.first_boxes[0]?.path ?? volunteer.regions[0] ?? [], { scope: true });
+  const send = (/** @type {FormData} */ data) => api("PATCH", `${INVITES}/${volunteer.id}`, { scope: scopeIn(data) });
+  if (await askAndDo(t("Move {name}", { name: nameOf(volunteer) }), [place], send, { confirm: t("Move") })) toast(t("Moved. Their link stays the same."), "good");
+}
+
+/** @param {Person} person */
+export function edit(person) {
+  const fields = [lineField("name", t("Name"), person.name), lineField("phone", t("Phone"), person.phone, "tel")];
+  return askAndDo(nameOf(person), fields, (data) => api("PATCH", `${INVITES}/${person.id}`, changesIn(data, person, ["name", "phone"])), { confirm: t("Save") });
+}
