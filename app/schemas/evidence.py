@@ -142,7 +142,9 @@ class AuditFilter(BaseModel):
     before: Annotated[int | None, Field(ge=1, le=2**62, description="The `next` of the former page.")] = None
     limit: Annotated[int, Field(ge=1, le=500)] = 50
     box: Id | None = None
-    topic: Annotated[Name | None, Field(description="The start of an action's name, such as `sheet`.")] = None
+    topic: Annotated[
+        list[Name], Field(max_length=20, description="Starts of actions' names, such as `sheet`.")
+    ] = []
 
 
 class Person(BaseModel):

@@ -168,7 +168,7 @@ async def import_file(access: Access, file_id: str, content: bytes) -> Merge:
         await merge.take(SavedPhoto, file.photos, merge.photo)
     finally:
         if added := +merge.added:
-            details = {"file": file_id, "subject": file.invite, **added}
+            details = {"saved_file": file_id, "subject": file.invite, **added}
             await access.hub.write(
                 lambda connection: audit.record(
                     connection, file.election, access.invite.id, "saved_file.imported", box=None, **details

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Index, String, Table, select
+from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Index, String, Table, or_, select
 
 from app.store.listing import AnyRow
 from app.store.schema import Serial, metadata
@@ -44,14 +44,14 @@ def record(
 
 
 def newest_first(
-    connection: Connection, election: str, before: int | None, box: str | None, topic: str | None
+    connection: Connection, election: str, before: int | None, box: str | None, topics: Sequence[str]
 ) -> Iterator[tuple[int, str | None, str | None]]:
     """The id, box and author of each entry, read only as far as they are asked for."""
     query = select(*audit.c["id", "box", "invite"]).where(audit.c.election == election)
     if box:
         query = query.where(audit.c.box == box)
-    if topic:
-        query = query.where(audit.c.action.startswith(topic, autoescape=True))
+    if topics:
+        query = query.where(or_(*(audit.c.action.startswith(topic, autoescape=True) for topic in topics)))
     query, size = query.order_by(audit.c.id.desc()), 100
     while rows := connection.execute(
         (query.where(audit.c.id < before) if before else query).limit(size)

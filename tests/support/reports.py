@@ -41,3 +41,11 @@ def send_photo(election, photo=None, token=ADMIN_TOKEN, content=None):
 def send_incident(election, category="help", incident=None, token=ADMIN_TOKEN, **body):
     path = f"/incidents/{incident or uuid.uuid4()}"
     return expect_status(election.request("PUT", path, token, json={"category": category, **body}), 200)["id"]
+
+
+def upload_official(election, rows):
+    content = f"province,district,box,A,B\n{rows}".encode()
+    sent = election.post(
+        "/imports/official", content=content, params={"contest": "president", "name": "official.csv"}
+    )
+    assert sent.is_success, sent.text

@@ -59,8 +59,9 @@ export function mountEvidence(element, { box: boxId, contest, onChange }) {
   }
 
   const enter = page.caller.role !== "viewer" && actionButton(t("Enter a sheet"), () => box && enterSheet(box, contest).then(done));
+  const trail = enter && h("a", { class: "small", href: `/e/${page.election.id}/audit?box=${boxId}` }, t("Audit trail"));
   element.classList.add("stack", "tight");
-  fill(element, h("div", { class: "row spread" }, h("h2", {}, t("Sheets and tallies")), enter), list);
+  fill(element, h("div", { class: "row spread" }, h("h2", {}, t("Sheets and tallies")), h("div", { class: "row" }, trail, enter)), list);
   load();
   return { refresh };
 }

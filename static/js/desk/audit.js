@@ -1,0 +1,117 @@
+// Who changed what, newest first.
+import { withQuery } from "../lib/api.js";
+import { fill, find, h } from "../lib/dom.js";
+import { dateTime, t } from "../lib/i18n.js";
+import { showItems } from "../lib/list.js";
+import { electionApi, page } from "../lib/page.js";
+import { onQuery, queryValue, setQuery, viewLink } from "../lib/query.js";
+import { CATEGORIES, OBJECTIONS, ROLES, boxLink, boxPlace, boxTitle, contestOf, dotted, nameOf } from "./labels.js";
+import { polled } from "./listing.js";
+
+/** @type {Record<string, string>} */
+const ACTIONS = {
+  "admin.restored": t("Restored the first admin’s access"),
+  "alert.assigned": t("Assigned an alert"),
+  "alert.confirmed": t("Confirmed an alert"),
+  "alert.dismissed": t("Dismissed an alert"),
+  "alert.reopened": t("Opened an alert again"),
+  "boundaries.imported": t("Uploaded boundaries"),
+  "boundaries.removed": t("Removed the boundaries"),
+  "box.changed": t("Corrected a box"),
+  "boxes.added": t("Added boxes"),
+  "boxes.imported": t("Imported boxes"),
+  "contest.removed": t("Removed a contest"),
+  "contests.saved": t("Changed the contests"),
+  "election.changed": t("Changed the election"),
+  "election.created": t("Created the election"),
+  "election.forgotten": t("Erased identities and the photos’ location data"),
+  "incident.assigned": t("Assigned an incident"),
+  "incident.closed": t("Closed an incident"),
+  "incident.noted": t("Changed an incident’s note"),
+  "incident.reopened": t("Opened an incident again"),
+  "invite.excluded": t("Excluded all that someone sent"),
+  "invite.included": t("Let all that someone sent count again"),
+  "invite.moved": t("Moved someone"),
+  "invite.reissued": t("Reissued a link"),
+  "invite.renamed": t("Changed a name or phone number"),
+  "invite.revoked": t("Revoked a link"),
+  "invite.shared": t("Made further links or cards"),
+  "invites.issued": t("Invited people"),
+  "objection.noted": t("Changed an objection’s owner or note"),
+  "objection.status": t("Changed an objection’s status"),
+  "official.imported": t("Uploaded official results"),
+  "official.withdrawn": t("Withdrew an upload of official results"),
+  "previous.imported": t("Uploaded previous results"),
+  "previous.removed": t("Removed the previous results"),
+  "region.renamed": t("Renamed a region"),
+  "saved_file.imported": t("Imported a phone’s saved file"),
+  "sheet.accepted": t("Accepted a sheet"),
+  "sheet.excluded": t("Excluded a sheet"),
+  "sheet.included": t("Let a sheet count again"),
+  "sheet.moved": t("Moved a sheet"),
+  "sheet.rejected": t("Rejected a sheet"),
+  "sheet.reopened": t("Took back a decision about a sheet"),
+  "sheet.typed_in": t("Typed in a sheet"),
+  "tally.excluded": t("Excluded a tally"),
+  "tally.included": t("Let a tally count again"),
+  "tally.moved": t("Moved a tally"),
+  "threshold.set": t("Set the alerts’ threshold"),
+};
+/** @type {Record<string, string>} */
+const PHASES = { rehearsal: t("Rehearsal"), live: t("Live"), closed: t("Closed") };
+
+/** The details that are worth reading; the rest are ids. @type {Record<string, (value: any) => unknown>} */
+const DETAILS = {
+  contest: (id) => page.election.contests.length > 1 && (contestOf(id)?.name ?? id),
+  category: (category) => CATEGORIES[category]?.[0],
+  status: (status) => OBJECTIONS[status]?.[0],
+  phase: (phase) => PHASES[phase],
+  name: (name) => name,
+  time_zone: (zone) => zone,
+  file: (name) => name,
+  version: (version) => typeof version === "number" && t("Version {version}", { version }),
+  boxes: (count) => count > 1 && t("Boxes: {count}", { count }),
+  invites: (count) => t("People: {count}", { count }),
+  events: (count) => t("Taps: {count}", { count }),
+  threshold: (threshold) => threshold !== null && String(threshold),
+  regions: (paths) => paths.map((/** @type {string[]} */ path) => `→ ${path.join(" / ") || t("All regions")}`).join(" "),
+};
+
+const topic = find("#topic", HTMLSelectElement);
+
+/** @param {any} entry */
+function row({ at, author, action, box, subject, to_boxes: targets, details }) {
+  const about = dotted(
+    box && boxPlace(box),
+    subject && nameOf(subject),
+    ...targets.map((/** @type {any} */ target) => `→ ${boxTitle(target)}, ${boxPlace(target)}`),
+    ...Object.entries(details).map(([name, value]) => DETAILS[name]?.(value)),
+  );
+  return h(
+    "div",
+    { class: "entry" },
+    h("time", { class: "muted small", datetime: at }, dateTime(at)),
+    h("p", { class: "small" }, author ? dotted(...new Set([nameOf(author), ROLES[author.role]])) : t("A command on the server")),
+    h("p", {}, h("strong", {}, ACTIONS[action] ?? action), " ", box && [boxLink(box), " "], h("span", { class: "muted small" }, about)),
+  );
+}
+
+const load = polled(({ items, next }) => {
+  showItems(find("#list"), items, row, t("Nothing has been changed yet."));
+  /** @type {[string, number | null][]} */
+  const steps = [];
+  if (queryValue("before")) steps.push([t("Newest"), null]);
+  if (next) steps.push([t("Older"), next]);
+  const links = steps.map(([label, before]) => ({ label, ...viewLink({ before }) }));
+  showItems(find("#steps"), links, ({ label, ...link }) => h("a", { class: "button", ...link }, label));
+});
+
+function open() {
+  topic.value = queryValue("topic") ?? "";
+  fill(find("#narrowed"), queryValue("box") && h("a", viewLink({ box: null, before: null }), t("Show all boxes")));
+  return load(withQuery(`${electionApi}/audit`, { topic: topic.value.split(" "), box: queryValue("box"), before: queryValue("before") }));
+}
+
+topic.addEventListener("change", () => setQuery({ topic: topic.value, before: null }));
+onQuery(open);
+open();

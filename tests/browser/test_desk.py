@@ -1,0 +1,186 @@
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, assert_sound, sign_in
+from tests.support.reports import photo_bytes, send_incident, send_photo, send_sheet, upload_official
+from tests.support.server import numbered
+
+
+@pytest.fixture
+def visit(phone, server, election):
+    """Opens one of the election's pages on a coordinator's phone."""
+    sign_in(phone, server, election.invite("coordinator", name="Cem")["token"])
+    return lambda path: phone.goto(f"{election.url}/{path}") and phone
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def upload(page, name, content):
+    page.get_by_label("File").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+    )
+
+
+def test_a_list_becomes_cards_that_carry_no_local_address(election, visit):
+    page = visit("volunteers/import")
+    upload(
+        page,
+        "list.csv",
+        "name,zzz,province,district,box\n<b>Ayşe</b>,0555,ADANA,SEYHAN,1001\nX,,ADANA,SEYHAN,9\n",
+    )
+    expect(page.get_by_role("alert")).to_contain_text("row 3")
+    page.get_by_label("zzz").select_option("phone")
+    expect(page.get_by_role("cell", name="0555")).to_be_visible()
+    assert_sound(page)
+    press(page, "Invite 1, and leave out the bad rows")
+    page.get_by_role("link", name="Cards and links").click()
+    address = page.get_by_label("The address at which phones reach this server")
+    address.fill(election.server.url)
+    press(page, "Make the cards")
+    expect(page.get_by_role("alert")).to_contain_text("works only on the server’s own computer")
+    address.fill("https://sandik.example")
+    press(page, "Make the cards")
+    expect(page.locator(".qr-card h2")).to_have_text("<b>Ayşe</b>")
+    token = page.locator(".qr-card code").inner_text().removeprefix("https://sandik.example/pad#")
+    assert election.send(numbered("A"), token=token).is_success
+    with page.expect_download() as saved:
+        press(page, "Download the links as CSV")
+    assert Path(saved.value.path()).read_text(encoding="utf-8-sig").startswith("name,phone")
+
+
+def test_someone_is_invited_called_moved_and_revoked(election, visit):
+    page = visit("volunteers?path=ADANA&path=SEYHAN&box=b2")
+    dialog = page.get_by_role("dialog")
+    press(page, "Invite someone")
+    dialog.get_by_label("Name").fill("Ayşe")
+    dialog.get_by_label("Phone").fill("0555 000 00 01")
+    expect(dialog.get_by_role("checkbox", name="1002")).to_be_checked()
+    assert_sound(page)
+    press(dialog, "Make the link")
+    token = dialog.get_by_role("textbox", name="Link").input_value().partition("#")[2]
+    press(dialog, "Close")
+    page.get_by_role("link", name="Show everyone").click()
+    page.get_by_role("link", name="All regions").click()
+    page.get_by_role("searchbox").fill("ayse")
+    expect(page.get_by_role("article")).to_have_count(1)
+    expect(page.get_by_role("link", name="Call")).to_have_attribute("href", "tel:05550000001")
+    page.get_by_text("More", exact=True).click()
+    assert_sound(page)
+    press(page, "Move")
+    dialog.get_by_label("district").select_option("KOZAN")
+    expect(dialog.get_by_role("checkbox")).to_have_count(1)
+    dialog.get_by_role("checkbox").check()
+    press(dialog, "Move")
+    expect(page.get_by_role("article")).to_contain_text("ADANA / KOZAN")
+    assert election.send(numbered("A"), "b3", token=token).is_success
+    page.get_by_text("More", exact=True).click()
+    press(page, "Revoke")
+    press(dialog, "Revoke")
+    expect(page.get_by_role("article")).to_have_count(0)
+
+
+def test_a_call_for_help_appears_by_itself_and_is_assigned_and_closed(election, visit):
+    page = visit("incidents")
+    expect(page.get_by_text("New ones appear here")).to_be_visible()
+    token = election.invite(name="Ayşe", phone="0555")["token"]
+    send_incident(election, token=token, box="b1", note="<img src=x>", photos=["p"])
+    expect(page.get_by_text("<img src=x>")).to_be_visible()
+    send_photo(election, "p", token)
+    expect(page.get_by_role("img", name="Open the photo")).to_be_visible()
+    assert_sound(page)
+    press(page, "Assign")
+    page.get_by_label("Who is seeing to it").fill("Av. Ece")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Assigned 1").click()
+    expect(page.get_by_text("Assigned to Av. Ece")).to_be_visible()
+    press(page, "Close the incident")
+    press(page.get_by_role("dialog"), "Close the incident")
+    expect(page.get_by_role("button", name="Closed 1")).to_be_visible()
+
+
+def test_a_photo_is_typed_in_through_a_failed_send_and_then_moved(election, visit):
+    token = election.invite(name="Ayşe")["token"]
+    send_sheet(election, token=token, photos=[send_photo(election, token=token)])
+    page = visit("sheets")
+    dialog = page.get_by_role("dialog")
+    press(page, "Type in")
+    for label, figure in (("Valid votes", "30"), ("A", "10"), ("B", "2")):
+        dialog.get_by_label(label, exact=True).fill(figure)
+    expect(dialog.locator("[data-check=choices_sum]")).to_be_visible()
+    assert_sound(page)
+    dialog.get_by_label("B", exact=True).fill("20")
+    page.route("**/versions/*", lambda route: route.abort(), times=1)
+    press(dialog, "Save and accept")
+    expect(dialog.get_by_role("alert")).to_have_text("The server cannot be reached.")
+    press(dialog, "Save and accept")
+    page.get_by_role("button", name="Accepted 1").click()
+    assert election.result()["counts"] == {"A": 10, "B": 20}
+    page.get_by_text("More", exact=True).click()
+    assert_sound(page)
+    press(page, "Move to another box")
+    dialog.locator("[name=box]").select_option("b2")
+    press(dialog, "Move")
+    expect(page.get_by_role("link", name="Box 1002")).to_be_visible()
+    expect(visit("audit").locator(".entry").first).to_contain_text("Cem · CoordinatorMoved a sheet Box 1001")
+    assert_sound(page)
+
+
+def test_a_saved_file_is_imported(election, visit):
+    tally = {"id": "t", "box": "b1", "contest": "president", "events": numbered("A", "B")}
+    file = {
+        "format": "sandik-saved-1",
+        "election": election.id,
+        "invite": election.invite()["id"],
+        "tallies": [tally],
+    }
+    page = visit("sheets")
+    press(page, "Import a saved file")
+    page.get_by_role("dialog").locator("input").set_input_files(
+        {"name": "s.json", "mimeType": "application/json", "buffer": json.dumps(file).encode()}
+    )
+    press(page, "Import")
+    expect(page.get_by_text("New to the server: 2 taps")).to_be_visible()
+
+
+def test_a_difference_gets_an_owner_and_prints_with_its_proof(election, visit):
+    token = election.invite(name="Ayşe")["token"]
+    send_sheet(election, token=token, counts={"A": 100, "B": 50}, photos=[send_photo(election, token=token)])
+    upload_official(election, "ADANA,SEYHAN,1001,10,50\n")
+    page = visit("differences")
+    expect(page.get_by_role("cell", name="−90")).to_be_visible()
+    press(page, "Owner and status")
+    page.get_by_role("combobox", name="Status").select_option("filed")
+    press(page, "Save")
+    expect(page.get_by_role("button", name="Filed 1")).to_be_visible()
+    assert_sound(page)
+    page.get_by_role("link", name="Print these").click()
+    expect(page.get_by_role("button", name="Print")).to_be_enabled()
+    expect(page.get_by_role("article")).to_contain_text(hashlib.sha256(photo_bytes()).hexdigest())
+    expect(page.get_by_role("article")).not_to_contain_text("Ayşe")
+    assert page.get_by_role("article").locator("img").evaluate("image => image.naturalWidth") == 60
+    assert_sound(page)
+
+
+def test_a_viewer_downloads_in_turkish(server, election, open_page):
+    page = open_page(**PHONE, locale="tr-TR")
+    sign_in(page, server, election.invite("viewer")["token"])
+    page.goto(f"{election.url}/exports?path=İZMİR")
+    boxes = page.get_by_role("region", name="Sandıklar")
+    with page.expect_download() as saved:
+        boxes.get_by_role("link", name="CSV").click()
+    assert (
+        Path(saved.value.path())
+        .read_text(encoding="utf-8-sig")
+        .splitlines()[1]
+        .startswith("İZMİR,KONAK,1001,b4")
+    )
+    with page.expect_download() as saved:
+        press(boxes, "xlsx")
+    assert Path(saved.value.path()).read_bytes().startswith(b"PK")
+    assert_sound(page)
