@@ -37,10 +37,10 @@ const peakOf = (curve) => (curve.x.length > 1 ? Math.max(...curve.y.filter((_, a
 function drawBeside(element, analysis, choice, name, others) {
   const { posterior } = analysis;
   const curves = [posterior, ...others.map(({ curve }) => curve)];
-  const peak = Math.max(...curves.map(peakOf)) || 1;
   const known = posterior.x.length === 1;
-  // A flat prior spans everything, and would keep a sharp posterior a sliver.
+  // A flat prior spans everything, and among many choices has a spike at 0. Either would dwarf the posterior.
   const framed = curves.filter((curve) => curve !== analysis.prior || analysis.forecast.prior !== "flat");
+  const peak = Math.max(...framed.map(peakOf)) || 3;
   const drawn = known ? { x: [posterior.mean, posterior.mean], y: [0, peak] } : posterior;
   const traces = [
     ...others.filter(({ curve }) => curve.x.length > 1).map(({ curve, name, style }) => line(curve, name, style)),

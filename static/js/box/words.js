@@ -2,7 +2,7 @@
 import { chance, number, percent, t } from "../lib/i18n.js";
 
 /** @param {number[]} bounds */
-export const span = ([low, high]) => `${percent(low)}\u00a0–\u00a0${percent(high)}`;
+export const span = ([low, high]) => (low === high ? percent(low) : `${percent(low)} – ${percent(high)}`);
 
 /** @param {number[]} bounds */
 const ends = ([low, high]) => ({ low: percent(low), high: percent(high) });
@@ -57,7 +57,8 @@ export function beliefNote({ forecast, choice, quantity, complete, widened }) {
     predicted: t("The prior is what other boxes lead us to expect of this one."),
   };
   const notes = [priors[forecast.prior], t("The likelihood is what this box’s ballots say alone, and the posterior joins the two.")];
-  if (widened && !forecast.withheld) notes.push(t("It is widened a little, since real boxes are never perfectly shuffled."));
+  if (forecast.withheld) notes.push(t("For now the likelihood is set aside, and only the votes already counted limit the result."));
+  else if (widened) notes.push(t("It is widened a little, since real boxes are never perfectly shuffled."));
   if (quantity === "rate") {
     const values = { mode: percent(rate.mode), interval: span(rate.interval), hdi: span(rate.hdi) };
     notes.push(t("The rate is the chance of getting any one ballot. Most likely value: {mode}. Equal-tailed interval: {interval}. Highest-density interval: {hdi}.", values));
@@ -67,9 +68,9 @@ export function beliefNote({ forecast, choice, quantity, complete, widened }) {
 }
 
 /** @param {any} analysis @param {string} choice Its label. */
-export function longestRunNotes({ longest_run: run, posterior }, choice) {
+export function longestRunNotes({ longest_run: run, posterior, forecast }, choice) {
   const values = { choice, longest: run.longest, run: span(run.posterior.interval), all: span(posterior.interval) };
-  const notes = [t("The longest run of {choice} is {longest}. That alone gives {run}, where all the ballots give {all}. They are the same ballots, so the two are never combined.", values)];
+  const notes = forecast.withheld ? [] : [t("The longest run of {choice} is {longest}. That alone gives {run}, where all the ballots give {all}. They are the same ballots, so the two are never combined.", values)];
   if (run.at_least !== null) {
     const chances = { longer: chance(run.at_least, run.at_least === 1), shorter: chance(run.at_most, run.at_most === 1) };
     notes.push(t("Shuffled again, these ballots would give a run at least this long {longer} of the time, and at most this long {shorter} of the time.", chances));
