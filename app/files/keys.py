@@ -1,6 +1,6 @@
 """The columns of a table that say which box or area a row is about."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import dropwhile
 from operator import not_
 
@@ -82,17 +82,18 @@ def read_keys(
     present = tuple(map(list(levels or layout.levels).index, layout.levels))
     keys = RowKeys(present, paths, numbers, ids)
     if ids:
-        refuse_repeats(layout.table, keys, [name or at for at, name in enumerate(ids)])
+        _refuse_repeats(layout.table, keys, lambda: (name or at for at, name in enumerate(ids)))
     if whole or not ids or not all(ids):
-        refuse_repeats(layout.table, keys, list(zip(paths, numbers, strict=True)) if numbers else paths)
+        _refuse_repeats(layout.table, keys, lambda: zip(paths, numbers, strict=True) if numbers else paths)
     return keys
 
 
-def refuse_repeats(table: Table, keys: RowKeys, identities: Sequence[Hashable]) -> None:
-    if len(set(identities)) == len(identities):
+def _refuse_repeats(table: Table, keys: RowKeys, identities: Callable[[], Iterable[Hashable]]) -> None:
+    # Sorting the hashes clears a large table several times faster than a set of its rows would.
+    if np.diff(np.sort(np.fromiter(map(hash, identities()), np.int64))).all():
         return
     first: dict[Hashable, int] = {}
-    for at, identity in enumerate(identities):
+    for at, identity in enumerate(identities()):
         if first.setdefault(identity, at) != at:
             raise BadInput(
                 "repeated_box",

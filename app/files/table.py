@@ -26,6 +26,7 @@ HEADER_WITHIN = 60
 
 # Rows are taken in runs short enough never to wake the garbage collector, which would double the time.
 _RUN = 500
+_TOLD_EVERY = 10_000
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 T = TypeVar("T")
@@ -142,10 +143,13 @@ def read_table(source: Source, expected: Collection[str] = (), progress: Progres
 
 
 def _told(rows: Iterator[list[str]], progress: Progress) -> Iterator[list[str]]:
-    for done, row in enumerate(rows, 1):
-        if progress and done % 10_000 == 0:
-            progress(done)
-        yield row
+    def stretches() -> Iterator[Iterator[list[str]]]:
+        for done, first in enumerate(rows):
+            if progress and done:
+                progress(done * _TOLD_EVERY)
+            yield chain([first], islice(rows, _TOLD_EVERY - 1))
+
+    return chain.from_iterable(stretches())
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:
