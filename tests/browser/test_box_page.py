@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_sound, sign_in
+from tests.support.country import Country
+from tests.support.reports import send_sheet
 from tests.support.server import ADMIN_TOKEN, numbered
 
 SIZE = {"type": "size", "ballots": 100}
@@ -74,6 +76,28 @@ def test_a_sorted_box_gets_no_forecast_unless_the_plain_one_is_asked_for(page, s
     page.select_option("[name=prior]", "flat")
     expect(page.locator("#sentence")).to_contain_text("After 40 of 100")
     expect(page.locator("#cautions")).to_contain_text("may be far off")
+
+
+def test_a_sheet_takes_over_from_the_taps(page, server, election):
+    election.send(numbered(SIZE, *BALLOTS), token=election.invite()["token"])
+    sign_in(page, server, ADMIN_TOKEN)
+    page.goto(f"{election.url}/boxes/b1")
+    expect(page.locator("#evidence [data-tally]")).to_have_count(1)
+    send_sheet(election, counts={"A": 40, "B": 60})
+    expect(page.locator("#source")).to_contain_text("Showing Sheet 1")
+    expect(page.locator("#sentence")).to_contain_text("ended on 40, which is 40.0%")
+    expect(page.locator("#evidence article")).to_have_count(2)
+
+
+def test_the_prior_follows_the_other_boxes(page, server):
+    country = Country(server).upload_previous()
+    sign_in(page, server, ADMIN_TOKEN)
+    page.goto(f"{country.election.url}/boxes/{country.boxes[0]['id']}")
+    expect(page.locator("#belief-note")).to_contain_text("widened to allow for a swing")
+    country.count(range(1, 48))
+    expect(page.locator("#belief-note")).to_contain_text("what other boxes lead us to expect")
+    page.select_option("[name=prior]", "previous")
+    expect(page.locator("#belief-note")).to_contain_text("at face value")
 
 
 def test_my_own_count_survives_a_reload_an_example_and_a_dead_network(phone, server):

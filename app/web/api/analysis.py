@@ -9,6 +9,7 @@ from app.services.own_box import own_analysis
 from app.web.api import BOX_CONTEST
 from app.web.auth import Member, TheHub, address_of
 from app.web.live import EventStream, live
+from app.web.saving import compressed
 
 router = APIRouter(tags=["One box"])
 
@@ -26,8 +27,12 @@ async def follow_box_detail(
     """The same, as Server-Sent Events."""
     # A stream cannot refuse once it has begun.
     await details.box_detail(access, box, contest, view.model_copy(update={"history": False}))
-    topics = [("box", access.election.id, contest, box), ("edition", access.election.id)]
-    return live(request, access, topics, lambda now: details.box_detail(now, box, contest, view), pause=0.25)
+    election = access.election.id
+    topics = [("box", election, contest, box), ("projection", election, contest), ("edition", election)]
+    updates = live(
+        request, access, topics, lambda now: details.box_detail(now, box, contest, view), pause=0.25
+    )
+    return compressed(request, updates)
 
 
 @router.post("/api/v1/own-box")

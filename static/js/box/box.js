@@ -1,5 +1,4 @@
 // The box page: follows one contest in one box.
-import { boxAlerts } from "../alerts/box.js";
 import { api, ApiError, withQuery } from "../lib/api.js";
 import { fill, find, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -15,6 +14,7 @@ const asked = () => ({ ...viewInQuery(), choice: queryValue("choice"), prior: qu
 const view = analysisView(async (at) => (await api("GET", withQuery(address, { ...asked(), choice: view.choice(), at, history: false }))).analysis);
 
 let stopFollowing = () => {};
+let refreshEvidence = () => {};
 let loads = 0;
 
 /** @param {any} detail */
@@ -31,7 +31,8 @@ function nameEvidence({ source, source_id, stands, reports, analysis }) {
     accepted_sheet: t("Showing {name}: a result sheet that a coordinator accepted.", { name }),
   };
   const way = stands ? [] : [" ", t("It does not stand for this box."), " ", h("a", viewLink({ tally: null }), t("Show what stands"))];
-  fill(find("#source"), sources[source], way).dataset.source = source;
+  const lacksPrevious = queryValue("prior") === "previous" && analysis.forecast.prior === "flat";
+  fill(find("#source"), sources[source], way, lacksPrevious && ` ${t("This box has no previous result for these choices, so the prior is flat.")}`).dataset.source = source;
 }
 
 /** @param {any} detail */
@@ -43,6 +44,7 @@ function show(detail) {
   nameEvidence(detail);
   view.show(detail.analysis, named);
   showReports(detail, named);
+  refreshEvidence();
 }
 
 async function load() {
@@ -61,6 +63,13 @@ async function load() {
   else stopFollowing = follow(withQuery(`${address}/live`, query), show, find("#live"));
 }
 
-if (page.caller.role !== "observer") boxAlerts(find("#alerts"), page.box, page.contest);
+/** An observer may not read these parts, so their phone does not load them. */
+async function mountStaffParts() {
+  const [{ boxAlerts }, { mountEvidence }] = await Promise.all([import("../alerts/box.js"), import("../desk/evidence.js")]);
+  boxAlerts(find("#alerts"), page.box, page.contest);
+  refreshEvidence = mountEvidence(find("#evidence"), { box: page.box, contest: page.contest }).refresh;
+}
+
 onQuery(load);
 load();
+if (page.caller.role !== "observer") mountStaffParts();

@@ -21,7 +21,8 @@ export function showReports(detail, choices) {
   const names = reportNames(detail.reports);
   /** @param {string | null} choice */
   const label = (choice) => (choice === null ? t("Invalid") : (choices.find(({ id }) => id === choice)?.label ?? choice));
-  find("#reports").hidden = detail.reports.length === 0;
+  // One report that stands has nothing beside it, and is on the page already.
+  find("#reports").hidden = detail.reports.every((/** @type {any} */ report) => report.stands);
   fill(find("#comparisons"), detail.comparisons.map((/** @type {any} */ pair) => comparison(pair, names, label)));
   const [kept, fresh] = [find("#report-table").querySelector("table"), table(detail, names, choices)];
   // The headings hold links, which should keep the focus while only figures change.

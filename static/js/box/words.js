@@ -54,6 +54,7 @@ export function beliefNote({ forecast, choice, quantity, complete, widened }) {
   const priors = {
     flat: t("The prior is flat: it favours no result."),
     previous: t("The prior is the previous result, at face value."),
+    previous_widened: t("The prior is the previous result, widened to allow for a swing."),
     predicted: t("The prior is what other boxes lead us to expect of this one."),
   };
   const notes = [priors[forecast.prior], t("The likelihood is what this box’s ballots say alone, and the posterior joins the two.")];
@@ -70,7 +71,7 @@ export function beliefNote({ forecast, choice, quantity, complete, widened }) {
 /** @param {any} analysis @param {string} choice Its label. */
 export function longestRunNotes({ longest_run: run, posterior, forecast }, choice) {
   const values = { choice, longest: run.longest, run: span(run.posterior.interval), all: span(posterior.interval) };
-  const notes = forecast.withheld ? [] : [t("The longest run of {choice} is {longest}. That alone gives {run}, where all the ballots give {all}. They are the same ballots, so the two are never combined.", values)];
+  const notes = forecast.withheld ? [] : [t("The longest run of {choice} is {longest}. From the same prior, that gives {run}, where all the ballots give {all}. They are the same ballots, so the two are never combined.", values)];
   if (run.at_least !== null) {
     const chances = { longer: chance(run.at_least, run.at_least === 1), shorter: chance(run.at_most, run.at_most === 1) };
     notes.push(t("Shuffled again, these ballots would give a run at least this long {longer} of the time, and at most this long {shorter} of the time.", chances));
