@@ -7,6 +7,7 @@ from typing import Any
 
 from app.client.transport import ELECTIONS, ApiError, Transport
 from app.domain.limits import MAX_BATCH_EVENTS
+from app.schemas.assignment import Assignment
 from app.schemas.tallies import BoxResult, Receipt
 
 
@@ -22,6 +23,10 @@ class TallyCalls(Transport):
     ) -> BoxResult:
         path = f"{ELECTIONS}/{election}/boxes/{box}/contests/{contest}"
         return self.call(BoxResult, "GET", path, prior=prior, level=level)
+
+    def assignment(self) -> Assignment:
+        """The caller's own boxes and tallies."""
+        return self.call(Assignment, "GET", "/api/v1/assignment")
 
     def tally(self, election: str, box: str, contest: str) -> "Tally":
         """Starts a new tally. Nothing goes out before its `send`."""

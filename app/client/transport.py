@@ -76,6 +76,7 @@ class Transport:
         answer: type[T],
         method: str,
         path: str,
+        /,
         body: object = None,
         *,
         repeatable: bool = True,
