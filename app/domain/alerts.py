@@ -63,6 +63,8 @@ def followed(alert: Alert | None, finding: Finding | None, *, rehearsal: bool, n
         return alert if alert is None or alert.cleared_at else replace(alert, cleared_at=now)
     if alert is None or alert.rehearsal != rehearsal:
         return Alert(finding, rehearsal, raised_at=now)
+    if finding == alert.finding and alert.cleared_at is None:
+        return alert
     if finding.evidence == alert.finding.evidence:
         return replace(alert, finding=finding, cleared_at=None)
     reopened = alert.reopened or alert.decision != "open"

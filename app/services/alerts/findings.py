@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 from sqlalchemy import Connection
 
-from app.domain.alerts import Alert, AlertKey, Check, Finding, fingerprint
+from app.domain.alerts import Alert, AlertKey, Check, Finding, Thresholds, fingerprint
 from app.domain.discrepancies import difference, discrepancies
 from app.domain.election import Election
 from app.domain.official import Official
@@ -21,9 +21,11 @@ from app.services.board import SOURCES, Board, Boards
 from app.services.differences import compare
 from app.services.hub import Hub
 from app.services.nights import night_of
+from app.stats.night import Night
 from app.store import evidence
 
 _AT_ONCE = 2_000
+_REST_PER_SCREENING = 15
 
 Findings = dict[AlertKey, Finding]
 
@@ -34,6 +36,9 @@ class Examiner:
         self._phase: str | None = None
         self._facts: dict[str, dict[Check, Finding]] = {}
         self._changed: set[str] = set()
+        self._surprises: Findings = {}
+        self._thresholds: Thresholds | None = None
+        self._screen_from = 0.0
         self.due_at = 0.0
         """From when another look may find something else."""
 
@@ -48,7 +53,7 @@ class Examiner:
         self._changed, self.due_at = set(), math.inf
         board = await hub.part(Boards).get(*self._place)
         if self._phase != board.election.phase:
-            self._phase, self._facts = board.election.phase, {}
+            self._phase, self._facts, self._screen_from = board.election.phase, {}, 0
         found = await hub.database.read(self._discrepancies, board, changed)
         quiet, next_quiet = await asyncio.to_thread(quiet_counts, board, time.time())
         self.due_at = min(self.due_at, next_quiet)
@@ -59,11 +64,21 @@ class Examiner:
                 found[key] = finding
         if official := await results.official(hub, board.election, board.contest):
             found |= await asyncio.to_thread(_against_official, board, official)
-        night, thresholds = await night_of(hub, board), await thresholds_of(hub, *self._place)
-        found |= await asyncio.to_thread(
-            lambda: _unshuffled(board) | surprises(board, night, thresholds, known)
-        )
-        return board.election, found
+        # Screening costs the most, so it has its own pace and does not hold up the alerts of fact.
+        thresholds = await thresholds_of(hub, *self._place)
+        if time.time() >= self._screen_from or thresholds != self._thresholds:
+            await asyncio.to_thread(self._screen, board, await night_of(hub, board), thresholds, known)
+        else:
+            self.due_at = min(self.due_at, self._screen_from)
+        return board.election, found | self._surprises
+
+    def _screen(
+        self, board: Board, night: Night, thresholds: Thresholds, known: Mapping[AlertKey, Alert]
+    ) -> None:
+        start = time.thread_time()
+        self._surprises = _unshuffled(board) | surprises(board, night, thresholds, known)
+        self._thresholds = thresholds
+        self._screen_from = time.time() + _REST_PER_SCREENING * (time.thread_time() - start)
 
     def _discrepancies(self, connection: Connection, board: Board, changed: set[str]) -> Findings:
         facts, (election, contest) = board.facts, self._place

@@ -16,7 +16,7 @@ from app.store.changes import Topic
 
 logger = logging.getLogger(__name__)
 
-_LEAST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_WORK = 0.5, 60.0, 9
+_LEAST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_WORK = 0.5, 30.0, 12
 _RETRY_SECONDS = 30.0
 # Small transactions leave SQLite's one writer free for the taps in between.
 _WRITTEN_AT_ONCE = 250
@@ -28,11 +28,14 @@ async def run(hub: Hub) -> None:
         await asyncio.sleep(2)
     watch = _Watch(hub)
     hub.feed.listen(EVERYTHING, watch.notice)
+    cost = 0.0
     try:
         while await leadership.leads("alerts"):
-            start = time.monotonic()
+            start, start_cpu = time.monotonic(), time.process_time()
             await watch.look()
-            pause = _PAUSE_PER_WORK * (time.monotonic() - start)
+            last_cost, cost = cost, min(time.monotonic() - start, time.process_time() - start_cpu)
+            # One heavy round, such as the first, is no reason to keep the next alert waiting.
+            pause = _PAUSE_PER_WORK * min(last_cost, cost)
             await asyncio.sleep(min(max(pause, _LEAST_PAUSE), _LONGEST_PAUSE))
     finally:
         hub.feed.unlisten(EVERYTHING, watch.notice)
