@@ -26,6 +26,7 @@ _SHIFTS = (0.035, 0.05, 0.07, 0.1, 0.16, 0.27, 0.45)
 _TURNOUT_CHANGES = (0.15, 0.25, 0.45, 0.8, 1.5, 4.0)
 _INVALID_RISES = (0.06, 0.1, 0.18, 0.35, 0.7)
 _FEWEST_VOTES = 3
+_TAIL = 8
 # Choices beyond these are judged together; each one modelled apart costs a fit.
 _MOST_CHOICES, _LEAST_SHARE = 5, 0.02
 
@@ -126,7 +127,7 @@ def screen(night: Night) -> Screening:
     return Screening(counted, score, kind, gainer, loser, seen, expected, basis, blur)
 
 
-def _ratio(figure: Floats, usual: Expectation, errors: list[Floats], tail: float, slack: float) -> Floats:
+def _ratio(figure: Floats, usual: Expectation, errors: list[Floats], slack: float) -> Floats:
     """The figure's mean density under the errors, each a change of its mean, over that under none.
 
     An error stands for those within about `slack` times its size, which fills the gaps between the sizes.
@@ -134,7 +135,7 @@ def _ratio(figure: Floats, usual: Expectation, errors: list[Floats], tail: float
     residual, variance = figure - usual.mean, usual.scale**2
 
     def density(distance: Floats, spread: Floats) -> Floats:
-        return np.power(1 + distance**2 / (tail * spread), -(tail + 1) / 2) / np.sqrt(spread)
+        return np.power(1 + distance**2 / (_TAIL * spread), -(_TAIL + 1) / 2) / np.sqrt(spread)
 
     total = np.zeros(len(figure))
     for error in errors:
@@ -194,11 +195,9 @@ def _pair(
     expected = np.maximum(seen - np.abs(gap - usual.mean) * valid, 0)
     least = _FEWEST_VOTES / np.maximum(valid, 1)
     shifts = [sign * np.maximum(size, least) for size in _SHIFTS for sign in (1, -1)]
-    shift = _ratio(gap, usual, shifts, tail=8, slack=0.2) * (valid > 0)
+    shift = _ratio(gap, usual, shifts, slack=0.2) * (valid > 0)
     # Swapping two columns that are nearly equal changes nothing worth a visit.
-    swap = _ratio(gap, usual, [-2 * usual.mean], tail=8, slack=0) * (
-        2 * np.abs(gap) >= np.maximum(0.08, least)
-    )
+    swap = _ratio(gap, usual, [-2 * usual.mean], slack=0) * (2 * np.abs(gap) >= np.maximum(0.08, least))
     unswapped = counts[rows, loser].astype(float)
     return [
         _Reading(Surprise.SHIFT, 0.7 * weight * shift, seen, expected, gainer, loser),
@@ -215,7 +214,7 @@ def _turnout(clues: Clues) -> _Reading:
     # Officials may vote where they serve, so a few ballots more are no surprise even in a tiny box.
     least = np.log1p(15 / np.maximum(expected, 1))
     changes = [sign * np.maximum(size, least) for size in _TURNOUT_CHANGES for sign in (1, -1)]
-    ratio = _ratio(figure, usual, changes, tail=4, slack=0.2) * known
+    ratio = _ratio(figure, usual, changes, slack=0.2) * known
     return _Reading(Surprise.TURNOUT, 0.05 * ratio, np.nan_to_num(clues.ballots), expected)
 
 
@@ -227,5 +226,5 @@ def _invalid(clues: Clues) -> _Reading:
     # Where nearly every box has none the fitted noise vanishes, but chance does not.
     usual = Expectation(usual.mean.clip(min=0), np.maximum(usual.scale, 0.4 / np.sqrt(read)))
     rises = [np.sqrt(usual.mean**2 + np.maximum(rise, 5 / read)) - usual.mean for rise in _INVALID_RISES]
-    ratio = _ratio(figure, usual, rises, tail=8, slack=0.15) * (invalid > 0)
+    ratio = _ratio(figure, usual, rises, slack=0.15) * (invalid > 0)
     return _Reading(Surprise.INVALID, 0.05 * ratio, invalid, usual.mean**2 * read)
