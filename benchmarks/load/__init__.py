@@ -1,1 +1,1 @@
-"""What the load benchmarks and the fault tests share: simulated phones and viewers, baselines and a full country."""
+"""What the load benchmarks and the fault tests share: phones, viewers, baselines and a generated country."""

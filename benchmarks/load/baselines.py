@@ -1,4 +1,4 @@
-"""Two servers to compare with. `empty` is the least that FastAPI can do; `usual` is how such a route is often built."""
+"""Two servers to compare with. `empty` is the least that FastAPI can do, and `usual` is the common build."""
 
 import os
 from collections.abc import Iterator

@@ -10,7 +10,7 @@ import time
 import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from app.domain.roles import Invite, Scope
@@ -26,11 +26,12 @@ _AT = b'"2027-05-09T14:30:12.345Z"'
 class Phone:
     """Counts a box from its size to its end, and then counts it again in a new tally."""
 
-    def __init__(self, election: str, box: str, token: str, contest: str = "president") -> None:
+    def __init__(self, election: str, box: str, token: str, contest: str) -> None:
         self.box, self.token, self.invite = box, token, uuid.uuid4().hex[:16]
         self._path = f"/api/v1/elections/{election}/boxes/{box}/contests/{contest}/tallies"
         self._random = random.Random(box)
         self.rate, self.size = self._random.betavariate(6, 6), self._random.randint(200, 380)
+        self.turns = 0
         self.acknowledged: dict[str, str] = {}
         """By tally, the ballots that the server has said it holds, as letters."""
         self.begin(str(uuid.uuid4()), "")
@@ -45,6 +46,7 @@ class Phone:
 
     def request(self, taps: int) -> bytes:
         """Some new taps, after any that have not been acknowledged."""
+        self.turns += 1
         if self.stored > self.size:
             self.begin(str(uuid.uuid4()), "")
         self.ballots += "".join(["A" if self._random.random() < self.rate else "B" for _ in range(taps)])
@@ -60,13 +62,13 @@ class Phone:
     def acknowledge(self, answer: bytes) -> None:
         self.stored = len(self.ballots) + 1
         self.acknowledged[self.tally] = self.ballots
-        if answer and ((stored := _STORED.search(answer)) is None or int(stored[1]) != self.stored):
+        if (stored := _STORED.search(answer)) and int(stored[1]) != self.stored:
             raise AssertionError(f"{self.stored} events were sent, but the answer is {answer!r}")
 
 
-def enlist(location: str, election: str, boxes: Iterable[str]) -> list[Phone]:
+def enlist(location: str, election: str, boxes: Iterable[str], contest: str = "president") -> list[Phone]:
     """A phone for each box, with an observer's token of its own."""
-    phones = [Phone(election, box, new_token()) for box in boxes]
+    phones = [Phone(election, box, new_token(), contest) for box in boxes]
     issued = [
         (
             Invite(phone.invite, election, "observer", Scope(frozenset([phone.box])), time.time()),
@@ -112,7 +114,8 @@ async def tap(
     until: Callable[[Run], bool] = lambda _: False,
 ) -> Run:
     """The phones take turns on the connections. A connection that breaks is not opened again."""
-    run, idle, began = Run(), deque(phones), time.perf_counter()
+    run, began = Run(), time.perf_counter()
+    idle = deque(sorted(phones, key=lambda phone: phone.turns))
 
     async def connection(port: int) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -127,9 +130,10 @@ async def tap(
                 idle.append(phone)
 
     async def counted(port: int) -> None:
-        with suppress(OSError, asyncio.IncompleteReadError):
-            return await connection(port)
-        run.statuses[0] += 1
+        try:
+            await connection(port)
+        except (OSError, asyncio.IncompleteReadError):
+            run.statuses[0] += 1
 
     await asyncio.gather(*(counted(ports[number % len(ports)]) for number in range(connections)))
     run.seconds = time.perf_counter() - began

@@ -1,0 +1,216 @@
+"""How many taps one worker carries, with tokens checked, commits durable and the forecast in each reply.
+
+python -m benchmarks.throughput [taps | national | stored]
+"""
+
+import argparse
+import asyncio
+import os
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+import uvloop
+
+from app.cli.demo.observer import CONTEST, ELECTION
+from app.cli.demo.scenario import Scenario
+from benchmarks.load.country import TURKEY, generated, phones_at, preload
+from benchmarks.load.phones import Phone, tap
+from benchmarks.load.stand import Figures, Stand, baseline, install, median, stand_of
+from benchmarks.load.viewers import Probe, watch
+from tests.support.postgres import Postgres, postgres_programs
+from tests.support.server import Election, Server, expect_status
+
+_SMALL, _LIVE, _VIEWERS, _STORED = 5_000, 50_000, 500, 50_000_000
+_ROUNDS = 3
+
+
+def report(name: str, figure: str, target: str, met: bool) -> None:
+    print(f"{name:48}{figure:>16}   target {target:12} {'met' if met else 'MISSED'}", flush=True)
+
+
+@contextmanager
+def small_election(location: str | Path) -> Iterator[tuple[Stand, list[Phone]]]:
+    """A new database in which every box of a small election has a count under way."""
+    country = generated(_SMALL)
+    with Server(location) as server:
+        install(server, country)
+        phones = phones_at(server.database, country, range(_SMALL))
+        uvloop.run(
+            tap([server.port], phones, seconds=120, taps=30, until=lambda run: len(run.latencies) >= _SMALL)
+        )
+        fresh_projection(server)
+        yield stand_of(server), phones
+
+
+def fresh_projection(server: Server) -> None:
+    path = f"/contests/{CONTEST}/projection?fresh=true"
+    assert expect_status(Election(server, ELECTION).get(path), 200)["status"] == "ready"
+
+
+def taps(folder: Path, seconds: float) -> None:
+    with ExitStack() as running:
+        strangers = [Phone(ELECTION, f"b{number}", "unchecked", CONTEST) for number in range(_SMALL)]
+        cases = {
+            "empty POST": (running.enter_context(baseline("empty", folder)), strangers, 1),
+            "usual build": (
+                running.enter_context(baseline("usual", folder)),
+                [Phone(ELECTION, each.box, "", CONTEST) for each in strangers],
+                1,
+            ),
+        }
+        locations = {"SQLite": str(folder / "small.db")}
+        if postgres_programs():
+            locations["PostgreSQL"] = running.enter_context(Postgres()).new_database()
+        for kind, location in locations.items():
+            stand, phones = running.enter_context(small_election(location))
+            cases |= {
+                f"{kind}, single taps": (stand, phones, 1),
+                f"{kind}, batches of 10": (stand, phones, 10),
+            }
+        rounds = defaultdict(list)
+        for _ in range(_ROUNDS):
+            for name, (stand, phones, size) in cases.items():
+                # The usual build fails some requests with a locked database. Only its successes count.
+                rounds[name].append(
+                    uvloop.run(stand.measure(phones, size, seconds, strict=name != "usual build"))
+                )
+    figures = {name: median(each) for name, each in rounds.items()}
+    for name, each in figures.items():
+        print(f"{name:28}{each}")
+    empty, usual, single, ten = list(figures.values())[:4]
+    report(
+        "single taps: rate over the usual build's",
+        f"{single.rate / usual.rate:.1f}×",
+        "≥ 8×",
+        single.rate >= 8 * usual.rate,
+    )
+    report(
+        "single taps: CPU over the empty POST's",
+        f"{single.cpu / empty.cpu:.1f}×",
+        "≤ 4×",
+        single.cpu <= 4 * empty.cpu,
+    )
+    report(
+        "batches of 10: CPU over the empty POST's",
+        f"{ten.cpu / empty.cpu:.1f}×",
+        "≤ 5×",
+        ten.cpu <= 5 * empty.cpu,
+    )
+    report("batches of 10: ballots a second", f"{ten.rate * 10:,.0f}", "≈ 20,000", ten.rate >= 2_000)
+    report("batches of 10: p99", f"{ten.p99:.0f} ms", "< 100 ms", ten.p99 < 100)
+
+
+def compare(name: str, figures: Figures, small: Sequence[Figures]) -> None:
+    reference = median(small)
+    print(f"{'small election':28}{reference}\n{name:28}{figures}")
+    share = figures.rate / reference.rate
+    report("rate, as a share of the small election's", f"{share:.0%}", "≥ 70%", share >= 0.7)
+
+
+def views(country: Scenario) -> list[str]:
+    """Two viewers on each province's map, some on alerts, lists and boxes, and the rest on the whole country."""
+    election = f"/api/v1/elections/{ELECTION}"
+    contest = f"{election}/contests/{CONTEST}"
+    provinces = [urlencode({"path": name}) for name in dict.fromkeys(box.path[0] for box in country.boxes)]
+    paths = [f"{contest}/map/live?{province}" for province in provinces] * 2
+    paths += [f"{contest}/boxes/live?{province}" for province in provinces[:5]]
+    paths += [f"{election}/boxes/{box.id}/contests/{CONTEST}/detail/live" for box in country.boxes[:13]]
+    paths += [f"{election}/alerts/live"] * 20 + [f"{contest}/projection/history/live"] * 100
+    return paths + [f"{contest}/map/live"] * (_VIEWERS - len(paths))
+
+
+def national(folder: Path, seconds: float) -> None:
+    country = generated(TURKEY)
+    quiet = country.boxes[-1].path[0]
+    places = [place for place in country.order.tolist() if country.boxes[place].path[0] != quiet][:_LIVE]
+    with Server(folder / "national.db") as server, small_election(folder / "small.db") as (small, few):
+        install(server, country)
+        *phones, lonely = phones_at(server.database, country, [*places, TURKEY - 1])
+        server.stop()
+        preload(server.database, phones, np.random.default_rng(0).integers(1, 8, _LIVE).tolist())
+        server.start()
+        stand, election, probe = stand_of(server), Election(server, ELECTION), Probe(lonely, quiet)
+        fresh_projection(server)
+        print(f"{_LIVE:,} phones reached the restarted server in {uvloop.run(stand.warm_up(phones)):.0f} s")
+        tokens = [election.invite("viewer")["token"] for _ in range(_VIEWERS)]
+        whole = f"{election.api}/contests/{CONTEST}/map/live"
+
+        async def watched() -> tuple[Figures, list[float], float]:
+            jobs = [
+                watch(server.port, path, token) for path, token in zip(views(country), tokens, strict=True)
+            ]
+            jobs += [
+                probe.watch(server.port, path, tokens[0])
+                for path in (whole, f"{whole}?{urlencode({'path': quiet})}")
+            ]
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(job) for job in jobs]
+                await stand.measure(phones, 10, seconds)  # While the viewers' first views are made.
+                tasks.append(group.create_task(probe.tap(server.port)))
+                found = await stand.measure(phones, 10, 6 * seconds), probe.delays(), stand.megabytes()
+                for task in tasks:
+                    task.cancel()
+            return found
+
+        reference = [uvloop.run(small.measure(few, 10, seconds))]
+        began = time.time()
+        figures, delays, megabytes = uvloop.run(watched())
+        projection = election.get(f"/contests/{CONTEST}/projection").json()
+        server.stop()
+        reference += [uvloop.run(small.measure(few, 10, seconds)) for _ in range(_ROUNDS - 1)]
+    compare("national, with viewers", figures, reference)
+    report("memory, with the refit's process", f"{megabytes:,.0f} MB", "≤ 2,000 MB", megabytes <= 2_000)
+    report("from tap to viewer: the longest", f"{max(delays):.1f} s", "≤ 2 s", max(delays) <= 2)
+    print(f"from tap to viewer: median {np.median(delays):.1f} s of {len(delays)}")
+    refitted = datetime.fromisoformat(projection["as_of"]).timestamp() - began
+    report("the last refit began, after the load did", f"{refitted:.0f} s", "> 0 s", refitted > 0)
+
+
+def stored(folder: Path, seconds: float) -> None:
+    country = generated(TURKEY)
+    with Server(folder / "stored.db") as server, small_election(folder / "small.db") as (small, few):
+        install(server, country)
+        everyone = phones_at(server.database, country, country.order.tolist())
+        phones, done = everyone[:_SMALL], everyone[_SMALL:]
+        server.kill()
+        ballots = preload(server.database, everyone, [1] * len(phones) + [10] * len(done))
+        assert ballots >= _STORED
+        print(f"{ballots:,} ballots stored, in {Path(server.database).stat().st_size / 1e9:.1f} GB")
+        os.sync()
+        began = time.monotonic()
+        server.start()
+        stand = stand_of(server)
+        uvloop.run(
+            tap([server.port], phones, seconds=60, connections=1, until=lambda run: bool(run.latencies))
+        )
+        first_tap = time.monotonic() - began
+        expect_status(Election(server, ELECTION).get(f"/contests/{CONTEST}/map"), 200)
+        first_map = time.monotonic() - began
+        fresh_projection(server)
+        uvloop.run(stand.warm_up(phones))
+        rounds = [
+            (uvloop.run(small.measure(few, 10, seconds)), uvloop.run(stand.measure(phones, 10, 2 * seconds)))
+            for _ in range(_ROUNDS)
+        ]
+        megabytes = stand.megabytes()
+    compare("50 million ballots stored", median([full for _, full in rounds]), [empty for empty, _ in rounds])
+    report("from the start to the first tap's answer", f"{first_tap:.1f} s", "≤ 10 s", first_tap <= 10)
+    report("from the start to the national map", f"{first_map:.1f} s", "≤ 10 s", first_map <= 10)
+    print(f"memory, with the refit's process: {megabytes:,.0f} MB")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (taps, national, stored)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts, default="taps")
+    parser.add_argument("--seconds", type=float, default=3, help="of each round of load")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="sandik-benchmark-") as temporary:
+        parts[arguments.part](Path(temporary), arguments.seconds)
