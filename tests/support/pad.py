@@ -1,8 +1,11 @@
 """The observer's pad, driven as a volunteer drives it."""
 
-from playwright.sync_api import expect
+import json
+from contextlib import suppress
 
-from tests.support.server import expect_status
+from playwright.sync_api import Error, expect
+
+from tests.support.server import eventually, expect_status
 
 EVENTS = "**/tallies/*/events"
 TWO_CONTESTS = [
@@ -34,7 +37,7 @@ class Pad:
         return self
 
     def tap(self, ballots):
-        """A letter is a vote, a dot an invalid ballot, and < an undo. Each is a real touch, where there is touch."""
+        """A letter is a vote, a dot an invalid ballot, and < an undo. Each is a real touch."""
         centres = {}
         for mark in ballots:
             if mark not in centres:
@@ -57,6 +60,19 @@ class Pad:
 
     def confirm(self):
         self.page.click("dialog button[value=confirmed]")
+
+    def add_photo(self, content):
+        shown = self.page.locator(".pad-photos img")
+        before = shown.count()
+        self.page.set_input_files(
+            "input[multiple]", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": content}
+        )
+        expect(shown).to_have_count(before + 1)
+
+    def saved_file(self):
+        with self.page.expect_download() as download:
+            self.action("save-file").click()
+        return json.loads(download.value.path().read_bytes())
 
     def has_extras(self):
         """Waits until the parts that load after the first screen are there."""
@@ -100,3 +116,23 @@ def totals(election, box="b1", contest="president"):
 def own_tallies(server, invite):
     answer = server.http.get("/api/v1/assignment", headers={"Authorization": f"Bearer {invite['token']}"})
     return expect_status(answer, 200)["tallies"]
+
+
+def evidence(election, box="b1", contest="president"):
+    return expect_status(election.get(f"/boxes/{box}/contests/{contest}/evidence"), 200)
+
+
+def until(page, condition):
+    """Like `eventually`, but the page's routes are served while it waits."""
+    return eventually(lambda: condition() or page.evaluate("0"))
+
+
+def lose_reply(route):
+    """The server gets the request, and the phone never hears of it."""
+    with suppress(Error):  # The server may be down, or the page gone.
+        route.fetch()
+    route.abort()
+
+
+def captive_portal(route):
+    route.fulfill(status=200, content_type="text/html", body="<h1>Welcome to the school's Wi-Fi</h1>")

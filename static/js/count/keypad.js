@@ -20,26 +20,30 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** @param {PointerEvent} event */
+const isTouch = ({ pointerType }) => pointerType === "touch" || pointerType === "pen";
+
+let isMouse = true;
+addEventListener("pointerdown", (event) => (isMouse = !isTouch(event)), true);
+
 /**
  * Calls `onPress` once for each touch, click or key. Browsers make no click of a long, sliding or overlapping
- * touch, so a touch is taken as it ends, and its click is cancelled.
+ * touch, so a touch is taken as it ends, and its click, if one comes, is not. A touch that scrolls has no such end.
  * @param {HTMLButtonElement} button
  * @param {() => void} onPress
  */
 function pressable(button, onPress) {
   let clickedAt = -Infinity;
-  button.addEventListener("touchend", (event) => {
-    if (!event.cancelable) return; // It scrolled the list.
-    event.preventDefault();
+  button.addEventListener("pointerup", (event) => {
+    if (button.disabled || !isTouch(event)) return;
+    const { clientX: x, clientY: y } = event;
     const { left, right, top, bottom } = button.getBoundingClientRect();
-    for (const { target, clientX: x, clientY: y } of event.changedTouches) {
-      const slid = Math.max(left - x, x - right, top - y, y - bottom);
-      if (target === button && slid <= SLIDE_PX && !button.disabled) onPress();
-    }
+    if (Math.max(left - x, x - right, top - y, y - bottom) <= SLIDE_PX) onPress();
   });
-  button.addEventListener("click", (event) => {
-    if (event.detail < 2 || event.timeStamp - clickedAt > BOUNCE_MS) onPress();
-    clickedAt = event.timeStamp;
+  button.addEventListener("click", ({ detail: clicks, timeStamp }) => {
+    // The click of a key or a screen reader counts none.
+    if (clicks === 0 || (isMouse && (clicks === 1 || timeStamp - clickedAt > BOUNCE_MS))) onPress();
+    clickedAt = timeStamp;
   });
   button.addEventListener("contextmenu", (event) => event.preventDefault());
   button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());

@@ -39,6 +39,7 @@ export function openMenu(view) {
       count && item("recount", t("Recount"), () => recount(view)),
       count && (state.runsOnly || !count.hasCounts) && item("mode", state.runsOnly ? t("Tap every ballot") : t("Longest run only"), () => view.go({ runsOnly: !state.runsOnly })),
       count && item("forecast", state.hidesForecast ? t("Show the forecast") : t("Hide the forecast"), () => view.go({ hidesForecast: !state.hidesForecast })),
+      count && !state.practice && item("box-page", t("Open this box’s charts"), () => open(`/e/${place?.election}/boxes/${place?.box}/contests/${place?.contest}`)),
       isJoined && item("practice", state.practice ? t("Leave the practice box") : t("Practice box"), () => view.go({ practice: !state.practice, choosing: null, runsOnly: false })),
     ),
     group(

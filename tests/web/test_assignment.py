@@ -1,0 +1,51 @@
+from tests.support.server import bearer, expect_status, numbered
+
+
+def assignment(server, invite, **query):
+    return expect_status(
+        server.http.get("/api/v1/assignment", headers=bearer(invite["token"]), params=query), 200
+    )
+
+
+def test_an_observer_gets_only_their_own_boxes_contests_and_tallies(server):
+    contests = [
+        {"id": "president", "choices": ["A", "B"]},
+        {"id": "seyhan", "choices": ["X", "Y"], "regions": [["ADANA", "SEYHAN"]]},
+        {"id": "izmir", "choices": ["X", "Y"], "regions": [["İZMİR"]]},
+    ]
+    election = server.election(contests=contests)
+    invite = election.invite(regions=[["ADANA"]])
+    election.send(
+        numbered({"type": "size", "ballots": 9}, "B", {"type": "invalid"}), tally="own", token=invite["token"]
+    )
+    election.send(numbered("A"), token=election.invite()["token"])
+
+    found = assignment(server, invite)
+    assert [contest["id"] for contest in found["election"]["contests"]] == ["president", "seyhan"]
+    assert found["stations"] == [
+        {
+            "path": ["ADANA", "SEYHAN"],
+            "school": "Gül Okulu",
+            "boxes": [["b1", "1001", 346], ["b2", "1002", 350]],
+        },
+        {"path": ["ADANA", "KOZAN"], "school": None, "boxes": [["b3", "1001", 210]]},
+    ]
+    [tally] = found["tallies"]
+    assert tally.items() >= {"id": "own", "stored": 3, "size": 9, "counts": {"B": 1}, "invalid": 1}.items()
+
+
+def test_the_boxes_are_sent_again_only_after_a_change(election):
+    server, invite = election.server, election.invite()
+    known = assignment(server, invite)["version"]
+    assert assignment(server, invite, known=known)["stations"] is None
+    election.request("PATCH", f"/invites/{invite['id']}", json={"scope": {"boxes": ["b4"]}})
+    [station] = assignment(server, invite, known=known)["stations"]
+    assert station["boxes"] == [["b4", "1001", 380]]
+
+
+def test_the_shell_that_the_service_worker_keeps_is_the_same_for_everyone(sqlite_server):
+    invite = sqlite_server.election().invite()
+    shells = {
+        sqlite_server.http.get("/pad", headers=bearer(token)).text for token in ("none", invite["token"])
+    }
+    assert len(shells) == 1
