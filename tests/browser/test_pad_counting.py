@@ -29,7 +29,7 @@ def test_a_whole_box_moves_the_posterior_on_the_pad_and_on_a_second_screen(elect
     ballots = "".join(random.Random(2).sample("A" * 78 + "B" * 40 + "..", 120))
     pad = Pad(phone).join(election.invite(), size=120).has_extras()
     assert "#" not in phone.url
-    curve = page.locator("#belief-chart .js-fill").last
+    curve = page.locator("#belief-chart .scatterlayer .js-fill").last
     widths = []
     for stretch in (ballots[:1], ballots[1:2], ballots[2:30], ballots[30:110]):
         drawn, second_screen = phone.locator(SHADED).first.get_attribute("points"), curve.get_attribute("d")

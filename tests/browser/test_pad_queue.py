@@ -112,8 +112,9 @@ def test_a_refused_event_jams_nothing_and_stays_in_the_saved_file(server, phone)
         answer = route.fetch(post_data=route.request.post_data.replace('"C"', '"gone"'))
         route.fulfill(response=answer, body=answer.text().replace("gone", "C"))
 
+    pad.offline().tap("BCAB")
     phone.route(EVENTS, as_if_c_were_withdrawn)
-    pad.offline().tap("BCAB").online()
+    pad.online()
     expect(phone.locator("#screen .pad-notice")).to_contain_text("“C” is not a choice")
     pad.tap("<").sent()
     assert totals(election) == {"A": 2, "B": 1}
