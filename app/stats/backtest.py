@@ -15,7 +15,7 @@ from app.stats.night import Night
 from app.stats.projection import project
 from app.stats.projection.regions import Flags, Ints, Regions
 from app.stats.projection.settings import DEFAULT, Settings
-from app.stats.replay import with_finished
+from app.stats.replay import part_of, with_finished, with_first_ballots
 
 MEASURED = (0.01, 0.02, 0.05, 0.1)
 """The parts of the boxes at which the headline error is averaged."""
@@ -60,15 +60,10 @@ class Score:
 
 class Backtest:
     def __init__(self, night: Night, order: Ints, level: float = 0.9, settings: Settings = DEFAULT) -> None:
-        """`order` lists the boxes as they arrived."""
-        if waiting := int((~night.complete).sum()):
-            raise BadInput(
-                "unfinished_night",
-                "A backtest needs the final result of every box, but {waiting} of {boxes} have none. Add their "
-                "results, or take them out of the boxes file.",
-                waiting=waiting,
-                boxes=len(night.complete),
-            )
+        """`order` lists the boxes as they arrived. Boxes without a final result are left out of the election."""
+        self.left_out = int((~night.complete).sum())
+        if self.left_out:
+            night, order = part_of(night, order, night.complete)
         self.totals = night.counts.sum(axis=0)
         if len(self.totals) < 2 or not self.totals.any():
             raise BadInput("no_votes", "A backtest needs results with at least two choices and some votes.")
@@ -82,6 +77,10 @@ class Backtest:
     def after(self, part: float) -> Night:
         """The night when that part of the boxes had finished."""
         return with_finished(self.night, self.order[: int(part * len(self.order) + 1e-9)])
+
+    def first_ballots(self, boxes: int, ballots: int, rng: np.random.Generator) -> Night:
+        """The night if boxes drawn at random had each read some ballots, and none had finished."""
+        return with_first_ballots(self.night, rng.permutation(len(self.order))[:boxes], ballots, rng)
 
     def lead(self, votes: Floats | Ints) -> float:
         """The winner's share of the top two."""

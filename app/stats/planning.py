@@ -117,13 +117,14 @@ def _stratify(night: Night, volunteers: int) -> tuple[Ints, Ints, Floats]:
 
 def _merge_thin(heard: Ints) -> Ints:
     """Joins neighbouring strata until each has the two boxes that a variance needs."""
-    merged, current, held = np.empty(len(heard), dtype=np.int64), 0, 0
-    for stratum, boxes in enumerate(heard.tolist()):
-        merged[stratum] = current
-        held += boxes
-        if held >= 2:
-            current, held = current + 1, 0
-    return np.minimum(merged, current - 1)
+    strata = np.arange(len(heard))
+    merged, width = strata, 1
+    # In fixed pairs, then fours: joining a thin stratum to the next would always favour the next.
+    while (thin := np.bincount(merged, heard)[merged] < 2).any():
+        width *= 2
+        block = strata // width
+        merged = np.where(np.isin(block, block[thin]), block * width, merged)
+    return np.unique(merged, return_inverse=True)[1]
 
 
 def _stratum_variances(values: Floats, stratum: Ints, sizes: Ints) -> Floats:

@@ -4,8 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.stats.night import Night
-from app.stats.projection.regions import Ints
+from app.stats.night import Night, Previous
+from app.stats.projection.regions import Flags, Ints
+
+
+def part_of(night: Night, order: Ints, kept: Flags) -> tuple[Night, Ints]:
+    """Some of the boxes as an election of their own, and the order in which they arrived."""
+    previous = night.previous
+    part = Night(
+        night.regions[kept],
+        night.registered[kept],
+        previous and Previous(previous.votes[kept], previous.registered[kept], previous.depth[kept]),
+        night.counts[kept],
+        night.invalid[kept],
+        night.size[kept],
+        night.complete[kept],
+        night.reported_at[kept],
+    )
+    return part, (np.cumsum(kept) - 1)[order[kept[order]]]
 
 
 def with_finished(night: Night, boxes: Ints) -> Night:

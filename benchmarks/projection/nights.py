@@ -7,7 +7,8 @@ import numpy as np
 
 from app.stats.backtest import Backtest
 from app.stats.night import Night, Previous
-from app.stats.projection.regions import Flags, Ints, Regions
+from app.stats.projection.regions import Ints, Regions
+from app.stats.replay import part_of
 
 DRAWS = ("random", "lean by previous", "lean by tonight")
 
@@ -24,22 +25,6 @@ def draw_boxes(test: Backtest, how: str, boxes: int, rng: np.random.Generator) -
         log_chance += 2 * np.log(np.maximum(night.registered, 1))
         log_chance += 4 * votes[:, side] / np.maximum(votes.sum(axis=1), 1)
     return np.argsort(-(log_chance + rng.gumbel(size=len(valid))))[:boxes]
-
-
-def part_of(night: Night, order: Ints, kept: Flags) -> tuple[Night, Ints]:
-    """Some of the boxes as an election of their own, arriving in the same order."""
-    assert night.previous is not None
-    part = Night(
-        np.column_stack([np.unique(column, return_inverse=True)[1] for column in night.regions[kept].T]),
-        night.registered[kept],
-        Previous(night.previous.votes[kept], night.previous.registered[kept], night.previous.depth[kept]),
-        night.counts[kept],
-        night.invalid[kept],
-        night.size[kept],
-        night.complete[kept],
-        night.reported_at[kept],
-    )
-    return part, (np.cumsum(kept) - 1)[order[kept[order]]]
 
 
 def coarsened(night: Night, level: int) -> Night:

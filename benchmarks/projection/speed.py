@@ -9,7 +9,7 @@ from app.files.night import NightFiles
 from app.stats.backtest import Backtest
 from app.stats.night import Night
 from app.stats.projection import project
-from benchmarks.projection.nights import part_of
+from app.stats.replay import part_of
 from benchmarks.projection.peer import SETUPS, run_peer
 
 PART = 0.05

@@ -5,10 +5,8 @@ from typing import Annotated
 import numpy as np
 import orjson
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
+from app.cli.figures import figures_table, plain_console
 from app.cli.night_files import BoxesFile, CountsFile, PreviousFile, load_night
 from app.schemas.projection import ChoiceProjection, ProjectionReport, RegionProjection
 from app.services.projection import REASONS, projection_report
@@ -39,8 +37,7 @@ def command(
 
 
 def _print(report: ProjectionReport) -> None:
-    # Names are users' text, and must not be read as Rich's markup.
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     basis, total = report["basis"], report["total"]
     console.print(
         f"Of {basis['boxes']:,} boxes, {basis['complete']:,} are finished and {basis['partial']:,} under way; "
@@ -51,7 +48,7 @@ def _print(report: ProjectionReport) -> None:
     if total is None:
         return
     interval = f"{report['level'] * 100:g}% interval"
-    table = _table("Choice", "Counted", "Projected", interval, "Votes", "Leads", "Over half")
+    table = figures_table("Choice", "Counted", "Projected", interval, "Votes", "Leads", "Over half")
     for name, choice in sorted(total["choices"].items(), key=lambda item: -item[1]["votes"]):
         raw = f"{choice['counted'] / basis['votes']:.1%}" if basis["votes"] else "-"
         chances = map(_chance, (choice["win"], choice["majority"]))
@@ -60,17 +57,10 @@ def _print(report: ProjectionReport) -> None:
     if turnout := total["turnout"]:
         console.print("Turnout {:.1%} ({:.1%} to {:.1%})".format(turnout["share"], *turnout["interval"]))
     if report["regions"]:
-        table = _table("Region", "Boxes heard", "Leader", "Projected", interval, "Leads")
+        table = figures_table("Region", "Boxes heard", "Leader", "Projected", interval, "Leads")
         for region in report["regions"]:
             table.add_row(*_region_row(region))
         console.print(table)
-
-
-def _table(first: str, *others: str) -> Table:
-    columns = (Column(header, justify="right", overflow="fold") for header in others)
-    return Table(
-        Column(first, overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
-    )
 
 
 def _region_row(region: RegionProjection) -> list[str]:

@@ -15,6 +15,14 @@ from app.stats.projection.regression import Fit
 from app.stats.projection.settings import Settings
 
 
+def size_gap(fit: Fit, heard: Ints, size: Floats, at_stake: Floats) -> float:
+    """How far the typical size of the boxes learned from is from that of the rest, as a logarithm."""
+    if not len(heard) or not at_stake.any():
+        return 0.0
+    sample, rest = np.average(size[heard], weights=fit.precision), np.average(size, weights=at_stake)
+    return abs(float(np.log((sample + 1) / (rest + 1))))
+
+
 def shared_variance(
     design: Design,
     fit: Fit,
@@ -35,7 +43,7 @@ def shared_variance(
     plain = design.relative == 0
     from_previous = design.features @ (fit.regression.coefficients * plain[:, None])
     surprise = unforeseen / (unforeseen + _variance(from_previous, rest))
-    size_gap = np.log((sample @ size[heard] + 1) / (rest @ size + 1))
+    gap = size_gap(fit, heard, size, at_stake)
 
     # Villages lean one way and report first; that much of the lean is the first sign's.
     sizes = design.features[:, design.size_columns]
@@ -44,10 +52,11 @@ def shared_variance(
     slopes = np.linalg.solve(weighted @ sizes + 1e-4 * np.eye(sizes.shape[1]), weighted @ predicted)
     lean = sample @ predicted[heard] - rest @ predicted - sample @ sizes[heard] @ slopes
     hidden_lean = np.linalg.norm(lean) * unexplained / (unforeseen + _variance(predicted, rest))
+    # Across a wide gap in size, the two signs cannot be told apart, and the first stands for both.
+    hidden_lean *= np.exp(-2 * gap)
 
     return float(
-        (settings.size_bias * size_gap) ** 2 * surprise * unexplained
-        + (settings.lean_bias * hidden_lean) ** 2
+        (settings.size_bias * gap * surprise) ** 2 * unexplained + (settings.lean_bias * hidden_lean) ** 2
     )
 
 

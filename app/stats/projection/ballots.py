@@ -4,12 +4,13 @@ A box's stated size stands unless it is far above its electorate. Elsewhere the 
 previous turnout, with effects for the regions. Invalid ballots are pooled by top-level region.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import Night
+from app.stats.projection.arrival import size_gap
 from app.stats.projection.features import turnout_design
 from app.stats.projection.regions import Flags, Regions
 from app.stats.projection.regression import Fitter, Sample
@@ -17,6 +18,10 @@ from app.stats.projection.settings import Settings
 from app.stats.projection.traits import Traits
 
 _POOLING_BALLOTS = 2_000
+_OUTLIER = 2.0
+"""Turnout strays further down than up, so trimming it as closely as the shares would overstate it."""
+_LEAST_BIAS, _SIZE_BIAS = 0.0015, 0.015
+"""The error in turnout that all uncounted boxes share: always, and when the counted ones are of another size."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,9 @@ def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Set
     )
     sample = Sample(boxes, change[:, None], voters, np.zeros(len(boxes)))
     design = turnout_design(traits)
-    fitter = Fitter(design, regions, lambda predicted: np.ones(len(predicted)), settings)
+    fitter = Fitter(
+        design, regions, lambda predicted: np.ones(len(predicted)), replace(settings, outlier=_OUTLIER)
+    )
     fit = fitter.fit(sample, fitter.learn(sample))
 
     turnout = traits.previous_turnout + fit.regression.mean(design.features, slice(None))[:, 0]
@@ -69,13 +76,14 @@ def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Set
     left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
     at_stake = np.where(unsized, traits.voters, 0)
     noise = at_stake**2 * fit.spreads.of_boxes(design, slice(None), traits.voters)
+    bias = _LEAST_BIAS + _SIZE_BIAS * min(size_gap(fit, boxes, traits.voters, at_stake), 1)
     return Ballots(
         seen=seen,
         left=left,
         most_left=np.where(unsized, np.maximum(electorate - seen, left), left),
         plausible=plausible,
         invalid_share=_invalid_share(night, seen, plausible, regions),
-        variances=fit.regression.variance_of_sums(design.features, at_stake, noise),
+        variances=fitter.variance_of_sums(fit, at_stake, noise, bias**2),
     )
 
 

@@ -20,6 +20,11 @@ _LEARNING_STEPS = 7
 _LEARNING_BOXES = 5_000
 _PRIOR_REGIONS = 2
 """The weight, in regions, of the belief that each level varies about as much as the others."""
+_UNSEEN_SPREAD = 0.05
+"""How far regions may differ while only one has been heard from."""
+_CHANCE_ALLOWANCE = 3
+_REGION_TAILS = 1.3
+"""Variances are learned with outliers clipped. Those cancel in the total, but not within one region."""
 _CLIPPED_AT = 3.0
 _NO_VARIANCE = 1e-12
 
@@ -73,6 +78,11 @@ class Fit:
     trust: Floats
     """1, or less for an outlier."""
 
+    @property
+    def caution(self) -> float:
+        """The factor on variances for their being estimates themselves."""
+        return 1.08 + 4 / max(len(self.trust), 1)
+
 
 class Fitter:
     def __init__(self, design: Design, regions: Regions, dispersion: Dispersion, settings: Settings) -> None:
@@ -118,6 +128,16 @@ class Fitter:
         )
         return replace(final, spreads=spreads, trust=fit.trust)
 
+    def variance_of_sums(self, fit: Fit, weights: Floats, noise: Floats, shared: float) -> list[Floats]:
+        """Of the weighted sum of the outcomes in the regions of every depth. All boxes share one more error."""
+        regions = self._regions
+        own = fit.regression.variance_of_sums(self._design.features, weights, noise)
+        variances = []
+        for depth, (variance, weight) in enumerate(zip(own, regions.sums(weights), strict=True)):
+            tails = _REGION_TAILS if any(level < depth for level in regions.dividing) else 1
+            variances.append(fit.caution * (tails * variance + shared * weight**2))
+        return variances
+
     def _solve(
         self,
         sample: Sample,
@@ -141,7 +161,9 @@ class Fitter:
         surprise = (sample.outcome - regression.mean(features, sample.boxes)) / others[:, None]
         held_out, variance = sample.outcome - surprise, variance / others
         dispersion = self._dispersion(held_out)
-        distance = np.einsum("ij,ij->i", surprise, surprise) / (noise * dispersion + variance)
+        # Chance in the ballots read has no heavy tails, but is skewed, so trimming it would bias the fit.
+        allowed = (noise + _CHANCE_ALLOWANCE * sample.unread) * dispersion + variance
+        distance = np.einsum("ij,ij->i", surprise, surprise) / allowed
         trust = 1 / np.maximum(distance / self._settings.outlier**2, 1)
         return Fit(regression, spreads, held_out, variance, dispersion, precision, trust)
 
@@ -151,7 +173,9 @@ class Fitter:
             usual = max(float(levels[dividing].mean()), self._design.least_spread**2)
             for level in dividing:
                 squares, determined = fit.regression.effect_moments(level)
-                levels[level] = (squares + _PRIOR_REGIONS * usual) / (determined + _PRIOR_REGIONS)
+                heard = len(fit.regression.effects[level]) - 1
+                guess = usual + (_UNSEEN_SPREAD / heard) ** 2
+                levels[level] = (squares + _PRIOR_REGIONS * guess) / (determined + _PRIOR_REGIONS)
         return levels
 
     @staticmethod

@@ -25,7 +25,7 @@ class Settings:
     outlier: float = 1.5
     """A box loses weight beyond this many standard deviations from what the other boxes predict."""
 
-    size_bias: float = 0.32
+    size_bias: float = 0.5
     lean_bias: float = 0.6
     """The scales of the two errors in `arrival`."""
 

@@ -22,9 +22,8 @@ from app.stats.projection.traits import Traits
 
 _RUN_REFINEMENTS = 3
 _DISTRUSTED = 0.1
-_FEW_BOXES = 4
-_TAILS = 1.2
-"""A box's variance is learned with outliers clipped, and its prior must leave room for them."""
+_BOX_TAILS = 1.15
+"""Variances are learned with outliers clipped, and a box's prior must leave room for them."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +97,7 @@ def expect_votes(
 
     at_stake = open_votes * reliance
     shared = shared_variance(design, fit, boxes, predicted, noise * dispersion, size, at_stake, settings)
-    own = fit.regression.variance_of_sums(design.features, at_stake, open_votes**2 * own_noise * dispersion)
-    # The variances are themselves estimates.
-    caution = 1 + _FEW_BOXES / len(boxes)
-    variances = [
-        caution * (v + shared * votes**2) for v, votes in zip(own, regions.sums(at_stake), strict=True)
-    ]
+    variances = fitter.variance_of_sums(fit, at_stake, open_votes**2 * own_noise * dispersion, shared)
 
     error = fit.regression.variance(design.features, slice(None))
     predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
@@ -111,7 +105,7 @@ def expect_votes(
     typical = room(predicted[boxes]).mean(axis=0)
     volatility = _volatility(fit, sample, typical)
     spreads = room(predicted) * (volatility / typical)
-    spreads *= (caution * _TAILS * error / np.einsum("ij->i", spreads))[:, None]
+    spreads *= (fit.caution * _BOX_TAILS * error / np.einsum("ij->i", spreads))[:, None]
     predictions = BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share)
     return Outlook(votes_left, variances, typical, volatility, predictions, boxes[fit.trust < _DISTRUSTED])
 

@@ -1,0 +1,18 @@
+"""Tables of figures on the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+
+def plain_console() -> Console:
+    """Names are users' text, and must not be read as Rich's markup."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def figures_table(first: str, *others: str) -> Table:
+    """A column of names, then columns of figures."""
+    columns = (Column(header, justify="right", overflow="fold") for header in others)
+    return Table(
+        Column(first, overflow="fold"), *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
+    )

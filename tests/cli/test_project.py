@@ -1,0 +1,58 @@
+import json
+
+import numpy as np
+import pytest
+
+from app.stats.projection import project
+from app.stats.replay import with_finished
+from tests.support.command import sandik
+from tests.support.nights import country, write_night
+
+NIGHT = country(400)
+HEARD = np.flatnonzero(NIGHT.regions[:, 0] != 3)[::5]
+
+
+def run(folder, *options):
+    files = ["--boxes", folder / "boxes.csv", "--previous", folder / "previous.csv"]
+    return sandik("project", *files, "--counts", folder / "results.csv", *options)
+
+
+def test_json_holds_the_total_and_the_top_level(tmp_path):
+    write_night(tmp_path, NIGHT, HEARD)
+    done = run(tmp_path, "--json")
+    report = json.loads(done.stdout)
+    expected = project(with_finished(NIGHT, HEARD)).estimates[0]
+    assert (report["status"], report["boxes_counted"], report["boxes_total"]) == ("ready", len(HEARD), 400)
+    assert report["as_of"] is None
+    choice = report["total"]["choices"]["B"]
+    assert choice["share"] == pytest.approx(expected.share[0, 1])
+    assert choice["interval"] == pytest.approx([expected.low[0, 1], expected.high[0, 1]])
+    assert [region["path"] for region in report["regions"]] == [[f"İl {n}"] for n in range(8)]
+    assert sum(region["choices"]["B"]["votes"] for region in report["regions"]) == pytest.approx(
+        choice["votes"]
+    )
+    assert report["unobserved"] == [["İl 3"]]
+    assert "choices: A, B, C" in done.stderr
+
+
+def test_a_region_is_found_however_it_is_spelt(tmp_path):
+    write_night(tmp_path, NIGHT, HEARD)
+    report = json.loads(run(tmp_path, "--path", "IL 2", "--json").stdout)
+    assert report["total"]["path"] == ["İl 2"]
+    assert sum(region["basis"]["boxes"] for region in report["regions"]) == report["boxes_total"] == 52
+    missing = run(tmp_path, "--path", "İl 2", "--path", "Köy 3")
+    assert missing.returncode
+    assert "no region İl 2 / Köy 3" in missing.stderr
+
+
+def test_too_little_evidence_has_no_total(tmp_path):
+    write_night(tmp_path, NIGHT, HEARD[:3])
+    report = json.loads(run(tmp_path, "--json").stdout)
+    assert (report["status"], report["total"], report["regions"]) == ("insufficient", None, [])
+    assert "Too few boxes" in run(tmp_path).stdout
+
+
+def test_the_table_shows_names_as_they_are(tmp_path):
+    write_night(tmp_path, NIGHT, HEARD, choices=("[bold]A", "B:smile:", "Ç"))
+    text = run(tmp_path).stdout
+    assert all(name in text for name in ("[bold]A", "B:smile:", "Ç", "İl 7", "Turnout"))

@@ -1,0 +1,39 @@
+"""The elimination by regions, against the same model written out as one dense Gaussian."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from app.stats.projection.nested import NestedRegression, Variances
+from app.stats.projection.regions import Regions
+
+BOXES = 90
+
+
+@pytest.mark.parametrize("widths", [(), (1,), (2, 1), (1, 2, 1), (3, 1, 1)])
+def test_means_and_variances_match_the_dense_posterior(widths):
+    rng = np.random.default_rng(0)
+    paths = np.arange(BOXES)[:, None] // np.array([30, 10, 2])[: len(widths)]
+    features = np.column_stack([np.ones(BOXES), rng.normal(size=(BOXES, 3))])
+    prior = Variances(rng.uniform(0.5, 2, 4), [rng.uniform(0.1, 1, width) for width in widths])
+    # The last top-level region has no data.
+    seen = rng.choice(60, 25, replace=False)
+    outcome, precision = rng.normal(size=(25, 2)), rng.uniform(0.5, 5, 25)
+
+    kernel = features * prior.coefficients @ features.T
+    for column, variances in zip(paths.T, prior.effects, strict=True):
+        leading = features[:, : len(variances)]
+        kernel += (column[:, None] == column) * (leading * variances @ leading.T)
+    gain = kernel[:, seen] @ np.linalg.inv(kernel[np.ix_(seen, seen)] + np.diag(1 / precision))
+    covariance = kernel - gain @ kernel[seen]
+
+    fit = NestedRegression(features[seen], outcome, precision, seen, Regions(paths), prior)
+    assert_allclose(fit.mean(features, slice(None)), gain @ outcome, atol=1e-9)
+    assert_allclose(fit.variance(features, slice(None)), np.diag(covariance), atol=1e-9)
+    weights, noise = rng.uniform(0, 3, (2, BOXES))
+    found = fit.variance_of_sums(features, weights, noise)
+    for groups, variances in zip([np.zeros(BOXES), *paths.T], found, strict=True):
+        member = groups == np.unique(groups)[:, None]
+        assert_allclose(
+            variances, np.diag(member * weights @ covariance @ (member * weights).T) + member @ noise
+        )
