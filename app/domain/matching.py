@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.election import Path
-from app.domain.places import Places, alike
+from app.domain.places import Places, alike, joined
 from app.domain.text import fold
 
 UNMATCHED, AMBIGUOUS = -1, -2
@@ -74,6 +74,8 @@ class BoxIndex:
         if rows.numbers is not None:
             exact = self._exact
             box[:] = [exact.get(key, UNMATCHED) for key in zip(rows.paths, rows.numbers, strict=True)]
+            if not shared and (found := box >= 0).any():
+                box[found & (np.bincount(box[found])[np.maximum(box, 0)] > 1)] = AMBIGUOUS
         if rows.ids is not None and self.ids is not None:
             by_id = {name: at for at, name in enumerate(self.ids) if name}
             # A file's ids may be another system's, so the path and number go first where they find a box.
@@ -152,17 +154,41 @@ class BoxIndex:
         A team's few boxes are unique by number alone, and a national file has those numbers in every
         district. So the names passed over must still resemble the box's, but for the last under two others.
         """
-        for length in range(len(path) - 1, -1, -1):
-            if len(regions := self.places.find(path[:length])) == 1:
-                numbered = self._by_number(regions[0])
-                boxes = numbered.get(number_key(number))
-                if not boxes or len(numbered) < len(self.boxes_in(regions[0])):
-                    break
-                checked = range(length, min(len(path), self.depth - 1 if self.depth > 2 else self.depth))
-                if all(alike(path[level], self.paths[boxes[0]][level]) for level in checked):
-                    return boxes[0]
-                break
-        return UNMATCHED
+        found = (
+            regions for length in reversed(range(len(path))) if (regions := self.places.find(path[:length]))
+        )
+        regions = next(found, [])
+        if len(regions) == 1 and self._numbers_run_through(regions[0]):
+            checked = range(len(regions[0]), min(len(path), self.depth - 1 if self.depth > 2 else self.depth))
+            for box in self._by_number(regions[0]).get(number_key(number), ()):
+                if all(alike(path[level], self.paths[box][level]) for level in checked):
+                    return box
+        return self._by_smallest_place(path, number) if len(path) == self.depth > 1 else UNMATCHED
+
+    def _numbers_run_through(self, region: Path) -> bool:
+        size = len(self.boxes_in(region)) if region else len(self.paths)
+        return len(self._by_number(region)) == size
+
+    def _by_smallest_place(self, path: Path, number: str) -> int:
+        """For a larger region that goes by a longer or a shorter name, as Eyüp does for Eyüpsultan."""
+
+        def related(one: str, other: str) -> bool:
+            shorter, longer = sorted((joined(one), joined(other)), key=len)
+            return alike(one, other) or (len(shorter) > 3 and longer.startswith(shorter))
+
+        if self.places.find(path[:-1]):
+            return UNMATCHED
+        namesakes = self._in_smallest_places.get((joined(path[-1]), number_key(number)), ())
+        boxes = [box for box in namesakes if all(map(related, path[:-1], self.paths[box]))]
+        return boxes[0] if len(boxes) == 1 else UNMATCHED
+
+    @cached_property
+    def _in_smallest_places(self) -> dict[tuple[str, str], list[int]]:
+        spelt = {name: joined(name) for name in {path[-1] for path in self.paths}}
+        boxes = defaultdict(list)
+        for box, (path, number) in enumerate(zip(self.paths, self.numbers, strict=True)):
+            boxes[spelt[path[-1]], number_key(number)].append(box)
+        return dict(boxes)
 
 
 def _claim(box: NDArray[np.int64], shared: bool, wanted: dict[int, int]) -> None:

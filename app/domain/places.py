@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -28,22 +29,24 @@ def caseless(name: str) -> str:
     return _turkish_lower(name).replace("ı", "i")
 
 
+@lru_cache(maxsize=2**12)
 def bare(name: str) -> str:
     """Without punctuation, or the word for the kind of place."""
     return _KIND_OF_PLACE.sub("", " ".join(re.findall(r"\w+", fold(name)))) or name
 
 
-def _joined(name: str) -> str:
+def joined(name: str) -> str:
+    """As `bare`, and without spaces."""
     return bare(name).replace(" ", "")
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _turkish_lower, caseless, fold, _joined)
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _turkish_lower, caseless, fold, joined)
 
 
 def alike(one: str, other: str) -> bool:
     """Whether one name is the other, or the other with more words."""
     shorter, longer = sorted((bare(one), bare(other)), key=len)
-    return f" {shorter} " in f" {longer} " or _joined(one) == _joined(other)
+    return f" {shorter} " in f" {longer} " or joined(one) == joined(other)
 
 
 class Places:

@@ -13,7 +13,7 @@ from app.files.boxes import optional_counts
 from app.files.keys import read_paths, read_texts
 from app.files.layout import Kind, Layout, check
 
-CONTESTS = Kind(("contest", "choice", "label", "colour", "order"), required=("choice",))
+CONTESTS = Kind(("contest", "choice", "label", "colour", "order"), required=("choice",), has_totals=False)
 
 
 @dataclass

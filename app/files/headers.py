@@ -61,7 +61,7 @@ LEVELS = _by_spelling(
 NOT_VOTES = _by_spelling(
     {
         "serial": "#;row;row no;index;sıra;sıra no;s.no;sn",
-        "total": "sum;total votes;toplam;toplam oy;genel toplam;itirazsız geçerli oy sayısı;"
+        "total": "total votes;toplam;toplam oy;genel toplam;itirazsız geçerli oy sayısı;"
         "itirazlı geçerli oy sayısı;itirazsız geçerli oy;itirazlı geçerli oy",
         "other figures": "turnout;katılım;year;yıl;date;tarih;boxes;sandık sayısı;toplam sandık sayısı;"
         "açılan sandık sayısı;plaka;note;notes;not;notlar;comment;comments;açıklama",
@@ -70,3 +70,6 @@ NOT_VOTES = _by_spelling(
 """Columns that often hold numbers, and are never a choice."""
 
 KNOWN = NOT_VOTES | LEVELS | FIELDS
+
+SIGNS_OF_A_HEADER = {key for key, meaning in KNOWN.items() if meaning != "total"}
+"""A word for a total may as well stand in a row of totals."""

@@ -67,9 +67,17 @@ def read_labels(layout: Layout, role: str) -> list[str] | None:
 
 
 def read_keys(
-    layout: Layout, levels: Sequence[str] | None, *, whole: bool = False, numbered: bool = False
+    layout: Layout,
+    levels: Sequence[str] | None,
+    *,
+    whole: bool = False,
+    numbered: bool = False,
+    finer: Sequence[Column] = (),
 ) -> RowKeys:
-    """Refuses two rows for one box or area. Rows that must be `numbered` cannot be about an area."""
+    """Refuses two rows for one box or area. Rows that must be `numbered` cannot be about an area.
+
+    Rows may share an area where columns for `finer` places tell them apart.
+    """
     paths, numbers, ids = (
         read_paths(layout, whole=whole),
         read_labels(layout, "box"),
@@ -83,7 +91,10 @@ def read_keys(
     keys = RowKeys(present, paths, numbers, ids)
     if ids:
         _refuse_repeats(layout.table, keys, lambda: (name or at for at, name in enumerate(ids)))
-    if whole or not ids or not all(ids):
+    if finer and not numbers:
+        apart = [column.texts() for column in finer]
+        _refuse_repeats(layout.table, keys, lambda: zip(paths, *apart, strict=True))
+    elif whole or not ids or not all(ids):
         _refuse_repeats(layout.table, keys, lambda: zip(paths, numbers, strict=True) if numbers else paths)
     return keys
 

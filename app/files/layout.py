@@ -4,27 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
 from app.domain.errors import BadInput
 from app.domain.limits import MAX_LEVELS, MAX_NAME_LENGTH
-from app.domain.text import mark
-from app.files.cells import whole_number
 from app.files.headers import FIELDS, KNOWN, LEVELS, NOT_VOTES, header_key
 from app.files.source import Source
 from app.files.table import Column, Progress, Table, read_table
+from app.files.totals import drop_totals, sum_among
 
 IGNORE, UNPLACED, LEVEL, CHOICE = "ignore", "unplaced", "level:", "choice:"
 
-_TOTAL = re.compile(
-    r"(?:(?:grand|sub|genel|ara|.+ genel) ?)?(?:totals?|toplam)|sum|razem|ogolem|celkem"
-    r"|.+ (?:toplami?|totals?)"
-)
-_TOTAL_STEMS = ("tota", "topla", "sum", "razem", "celkem", "ogółem")
-_TOTAL_STEM = re.compile("|".join(_TOTAL_STEMS), re.IGNORECASE)
 _CODE = re.compile(r".+ (?:id|kodu|code)|teryt .+|unnamed \d+")
-_SHARE = re.compile(r".*(?:%|\b(?:percent|percentage|pct|share|oran|orani|yuzde|yuzdesi)\b).*")
+_SHARE = re.compile(r"\b(?:percent|percentage|pct|share|rate|oran|orani|yuzde|yuzdesi)\b")
+_FRACTION = re.compile(r"0[.,]\d*[1-9]\d*|\d+[.,](?!0+$|\d{3}$)\d+")
 _FIGURE = re.compile(r"[-−+(]?\d[^%]{0,14}")
 
 
@@ -35,6 +26,7 @@ class Kind:
     fields: tuple[str, ...]
     required: tuple[str, ...] = ()
     has_choices: bool = False
+    has_totals: bool = True
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ class Layout:
         lines = [f"{len(self.table):,} rows"]
         if self.choices:
             lines[0] += f"; choices: {', '.join(self.choices)}"
-        if unplaced := self.having(UNPLACED):
+        if unplaced := self.having(UNPLACED) + self.having(IGNORE):
             lines[0] += f"; columns not read: {', '.join(column.header for column in unplaced)}"
         return [f"{self.table.name}: {line}" for line in (*lines, *self.table.notes)]
 
@@ -92,11 +84,15 @@ def read_layout(source: Source, kind: Kind, expect: Expect, progress: Progress =
     roles = [_by_header(key, kind, expect) for key in keys]
     _apply_mapping(table, keys, roles, kind, expect)
     box = table.columns[roles.index("box")] if "box" in roles else None
-    _drop_totals(table, box)
+    if kind.has_totals:
+        drop_totals(table, box)
+    _set_codes_aside(table, keys, roles)
     levels = _place_levels(table, keys, roles, kind, expect)
     if kind.has_choices and expect.choices is None:
         free = [at for at, role in enumerate(roles) if role == UNPLACED]
         numeric = [at for at in free if could_be_choice(table.columns[at])]
+        if (total := sum_among([table.columns[at] for at in numeric])) is not None:
+            del numeric[total]
         # Before any box has reported, the choices' columns are all empty.
         for at in numeric or [at for at in free if not any(table.columns[at].values)]:
             roles[at] = CHOICE + table.columns[at].header
@@ -146,7 +142,11 @@ def check(layout: Layout, kind: Kind) -> None:
 
 def could_be_choice(column: Column) -> bool:
     """A few bad cells must not hide a choice: they are to be refused by their row."""
-    if _SHARE.fullmatch(header_key(column.header)) or re.fullmatch(r"\(\d+\)", column.header):
+    key = header_key(column.header)
+    fractions = sum(bool(_FRACTION.fullmatch(text)) for text in column.values[:200])
+    if fractions > (0 if _SHARE.search(key) else max(len(column.values[:200]) / 2, 2)):
+        return False
+    if "%" in key or _CODE.fullmatch(key) or re.fullmatch(r"\(\d+\)", column.header):
         return False
     figures = int(column.where(_FIGURE.fullmatch).sum())
     return figures > 0 and figures * 3 >= (~column.blank()).sum() - column.where("-".__eq__).sum()
@@ -198,40 +198,6 @@ def _apply_mapping(table: Table, keys: list[str], roles: list[str], kind: Kind, 
             roles[at] = IGNORE
 
 
-def _drop_totals(table: Table, box: Column | None) -> None:
-    if not len(table):
-        return
-    labelled = np.zeros(len(table), dtype=bool)
-    for column in table.columns:
-        if words := _totals_among(column.values):
-            labelled |= column.where(words.__contains__)
-    boxless = (
-        np.ones(len(table), dtype=bool)
-        if box is None
-        else box.blank() | box.where(_totals_among(box.values).__contains__)
-    )
-    totals = labelled & boxless
-    nameless = not table.columns[0].cell(-1) or (box is not None and boxless[-1])
-    if not totals[-1] and (labelled[-1] or nameless):
-        totals[-1] = _last_row_is_sum(table, ~totals)
-    table.drop(totals, mark("Left out, as totals: row {rows}."))
-
-
-def _totals_among(texts: list[str]) -> set[str]:
-    together = "".join(texts).lower()
-    likely = filter(_TOTAL_STEM.search, texts) if any(stem in together for stem in _TOTAL_STEMS) else ()
-    return {text for text in likely if _TOTAL.fullmatch(header_key(text))}
-
-
-def _last_row_is_sum(table: Table, counted: NDArray[np.bool_]) -> bool:
-    agree = []
-    for column in table.columns:
-        if last := whole_number(column.cell(-1)):
-            numbers = np.array([whole_number(text) or 0 for text in column.values], dtype=float)
-            agree.append(numbers[column.codes[counted]].sum() == 2 * last)
-    return len(table) > 2 and sum(agree) * 2 >= len(agree) > 0
-
-
 def _place_levels(table: Table, keys: list[str], roles: list[str], kind: Kind, expect: Expect) -> list[str]:
     found = _level_columns(table, keys, roles, kind)
     if expect.levels is None:
@@ -253,7 +219,7 @@ def _place_levels(table: Table, keys: list[str], roles: list[str], kind: Kind, e
             if not (keys[at] in LEVELS and header_key(level) in LEVELS):
                 roles[at] = LEVEL + level
     for at in found:
-        if roles[at] == UNPLACED and kind.has_choices and could_be_choice(table.columns[at]):
+        if roles[at] == UNPLACED and keys[at] in LEVELS:
             roles[at] = IGNORE
     return [level for level in expect.levels if LEVEL + level in roles]
 
@@ -265,31 +231,37 @@ def _level_name(column: Column) -> str:
 
 def _level_columns(table: Table, keys: list[str], roles: list[str], kind: Kind) -> list[int]:
     """The unplaced columns that could be levels: those with a level's name, and those before the box's."""
-    free = [at for at, role in enumerate(roles) if role == UNPLACED]
     edge = next((roles.index(name) for name in ("box", "registered") if name in roles), len(roles))
+    # In a table of votes, numbers name regions only on the way from the largest level to the box.
+    numbered_until = edge if "box" in roles and LEVEL not in "".join(roles[edge:]) else 0
 
-    def is_text(at: int) -> bool:
-        return any(table.columns[at].values) and not could_be_choice(table.columns[at])
-
-    def fits(at: int) -> bool:
+    def can_name_regions(at: int) -> bool:
         column = table.columns[at]
-        if keys[at] in KNOWN and FIELDS.get(keys[at]) != "contest":
+        if kind.has_choices and at >= numbered_until and could_be_choice(column):
             return False
-        if kind.has_choices and not is_text(at) and ("box" not in roles or LEVEL in "".join(roles[edge:])):
-            return False
-        serial = len(table) > 1 and column.texts()[:50] == [str(n + 1) for n in range(min(len(table), 50))]
-        return (
-            column.blank().mean() < 0.5 and not (serial and keys[at] in ("no", "nr", "1"))
-            if len(table)
-            else True
-        )
+        if keys[at] in LEVELS:
+            return any(column.values) or not len(table)
+        is_free = keys[at] not in KNOWN or FIELDS.get(keys[at]) == "contest"
+        return is_free and column.blank().sum() * 2 < max(len(table), 1)
 
-    named = [at for at in free if keys[at] in LEVELS and (not len(table) or any(table.columns[at].values))]
-    before = [at for at in free if at < edge and fits(at)]
-    if not named and not before and not any(role.startswith(LEVEL) for role in roles):
-        before = [at for at in free if is_text(at) and fits(at)]
-    found = sorted({*named, *before})
-    return [at for at in found if not _CODE.fullmatch(keys[at])] or found
+    free = [at for at, role in enumerate(roles) if role == UNPLACED and can_name_regions(at)]
+    found = [at for at in free if at < edge or keys[at] in LEVELS]
+    if not found and not any(role.startswith(LEVEL) for role in roles):
+        found = [at for at in free if not could_be_choice(table.columns[at])]
+    return found
+
+
+def _set_codes_aside(table: Table, keys: list[str], roles: list[str]) -> None:
+    """Serial numbers, and the code of a region that is also there by name."""
+    stems = [key.split(" ")[0] for key in keys]
+    for at, column in enumerate(table.columns):
+        top = [column.cell(row) for row in range(min(len(table), 50))]
+        is_serial = at == 0 and keys[0] in ("no", "nr", "1") and top == [str(n + 1) for n in range(len(top))]
+        is_code = _CODE.fullmatch(keys[at]) and (
+            stems.count(stems[at]) > 1 or stems[at] in ("teryt", "unnamed")
+        )
+        if roles[at] == UNPLACED and (is_serial or is_code):
+            roles[at] = IGNORE
 
 
 def _largest_first(table: Table, keys: list[str], roles: list[str], found: list[int]) -> list[int]:

@@ -15,8 +15,9 @@ from app.domain.previous import Anchors, anchor
 from app.domain.text import mark
 from app.files import cells
 from app.files.boxes import optional_counts
+from app.files.headers import FIELDS, LEVELS, header_key
 from app.files.keys import note_matches, note_unmatched, nothing_matched, read_keys
-from app.files.layout import CHOICE, Expect, Kind, Layout, check
+from app.files.layout import CHOICE, IGNORE, UNPLACED, Expect, Kind, Layout, check, could_be_choice
 
 _FIELDS = ("box", "id", "registered", "invalid", "valid", "voted", "ballots", "reported_at")
 PREVIOUS = Kind(_FIELDS, has_choices=True)
@@ -43,9 +44,13 @@ class VoteRows:
 def previous_rows(layout: Layout, expect: Expect) -> VoteRows:
     check(layout, PREVIOUS)
     layout.table.require_rows()
-    return _vote_rows(
-        layout, read_keys(layout, expect.levels), UTC, blank_is_zero=True, limit=cells.MAX_COUNT
+    # Results for smaller places than the election knows are summed.
+    unread = layout.having(UNPLACED) + layout.having(IGNORE)
+    finer = [it for it in unread if (key := header_key(it.header)) in LEVELS or FIELDS.get(key) == "box"]
+    keys = read_keys(
+        layout, expect.levels, finer=finer + [it for it in layout.having(UNPLACED) if not could_be_choice(it)]
     )
+    return _vote_rows(layout, keys, UTC, blank_is_zero=True, limit=cells.MAX_COUNT)
 
 
 def result_rows(layout: Layout, expect: Expect, zone: tzinfo = UTC) -> VoteRows:

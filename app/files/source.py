@@ -75,7 +75,8 @@ def decode(content: bytes, name: str) -> str:
     # The library's scores are made for prose, and rank a short table wrongly: the order here decides.
     readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    if text is None:
+    # UTF-16 that has lost its byte-order mark passes for UTF-8 with a zero after each letter.
+    if text is None or str(text).count("\0", 0, 40) > 10:
         raise BadInput(
             "not_text",
             "{file} is not text in UTF-8, UTF-16 or Windows-1254. Save it again with the encoding UTF-8.",

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from app.domain.places import alike
-from app.files.cells import whole_number
 from app.files.layout import UNPLACED, Layout, could_be_choice
-from app.files.table import Column
+from app.files.totals import figures, sum_among
 
 
 def _candidates(layout: Layout) -> list[int]:
@@ -23,10 +22,12 @@ def suggest_choices(layout: Layout) -> list[tuple[int, str]]:
     columns, numeric = layout.table.columns, _candidates(layout)
     total = np.zeros(len(layout.table))
     for taken, at in enumerate(reversed(numeric), 1):
-        total += _figures(columns[at])
-        if taken > 1 and at > 0 and len(total) > 2 and np.mean(_figures(columns[at - 1]) == total) > 0.9:
+        total += figures(columns[at])
+        if taken > 1 and at > 0 and len(total) > 2 and np.mean(figures(columns[at - 1]) == total) > 0.9:
             numeric = numeric[-taken:]
             break
+    if (summed := sum_among([columns[at] for at in numeric])) is not None:
+        del numeric[summed]
     return [(at, columns[at].header) for at in numeric]
 
 
@@ -39,7 +40,3 @@ def suggest_namesakes(layout: Layout, names: Mapping[str, str]) -> list[tuple[in
         if choice not in layout.choices and alike(layout.table.columns[at].header, name)
     }
     return sorted(pair for pair in pairs if sum(pair[0] == at or pair[1] == its for at, its in pairs) == 1)
-
-
-def _figures(column: Column) -> np.ndarray:
-    return np.array([whole_number(text) or 0 for text in column.values], dtype=float)[column.codes]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from app.domain.errors import BadInput, TooLarge
 from app.domain.text import mark
 from app.files import workbook
-from app.files.headers import KNOWN, header_key
+from app.files.headers import SIGNS_OF_A_HEADER, header_key
 from app.files.source import Source, check_cells, decode, unpack
 
 MAX_ROWS = 2_500_000
@@ -121,7 +121,7 @@ def tidy(text: str) -> str:
 
 def read_table(source: Source, expected: Collection[str] = (), progress: Progress = None) -> Table:
     """Reads a table. The header is the row with the most headers that are known, or are `expected`."""
-    known = KNOWN.keys() | set(map(header_key, expected))
+    known = SIGNS_OF_A_HEADER | set(map(header_key, expected))
     content = unpack(source)
     if workbook.is_workbook(content):
         return _read_workbook(content, source, known, progress)
@@ -198,13 +198,16 @@ def _assemble(source: Source, rows: Iterator[list[str]], known: Collection[str],
         _known_in(row, known) if cells * 3 > max(filled) else 0
         for row, cells in zip(top, filled, strict=True)
     ]
-    at = fits.index(max(fits)) if any(fits) else next(i for i, n in enumerate(filled) if n * 2 > max(filled))
+    if any(fits):
+        at = max(range(len(top)), key=lambda row: (fits[row], filled[row]))
+    else:
+        at = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))
     headers, first = _headers(top, at, known)
-    if len(headers) > MAX_COLUMNS:
+    if any(headers[MAX_COLUMNS:]):
         raise TooLarge(
             "too_many_columns", "{file} has more than {limit} columns.", file=name, limit=MAX_COLUMNS
         )
-    columns = _columns(source, headers, chain(top[first:], rows), first + 1)
+    columns = _columns(source, headers[:MAX_COLUMNS], chain(top[first:], rows), first + 1)
     table = Table(name, columns, np.arange(len(columns[0].codes)) + first + 1, separator)
     if any(filled[:at]):
         table.note(mark("The header is in row {row}. The rows above it were left out."), row=at + 1)

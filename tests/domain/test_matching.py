@@ -63,3 +63,8 @@ def test_an_areas_own_row_goes_before_the_sum_of_its_boxes():
     assert previous.votes.tolist() == [[1, 2], [30, 40], [30, 40], [30, 40]]
     assert previous.depth.tolist() == [3, 2, 1, 2]
     assert anchors.found.all()
+
+
+def test_a_district_may_go_by_a_longer_name_but_not_by_another():
+    boxes = ["P/EYÜPSULTAN/A/1", "P/MERKEZ/A/1", "P/ŞİŞLİ/A/1"]
+    assert match(boxes, ["P/Eyüp/A/1", "P/P Merkez/A Mah./1", "P/FATİH/A/1"]) == [0, 1, UNMATCHED]

@@ -198,3 +198,32 @@ def test_a_folder_needs_boxes_and_results(tmp_path):
         night_folder(tmp_path)
     (tmp_path / "results.csv.gz").touch()
     assert night_folder(tmp_path) == (tmp_path / "boxes.CSV", None, tmp_path / "results.csv.gz")
+
+
+def test_a_choice_may_be_named_like_a_header_and_stand_anywhere():
+    assert night("SUM,area,box,IL,AD\n1,X,1,2,3\n", "area,box\nX,1\n").choices == ["SUM", "IL", "AD"]
+
+
+def test_serial_numbers_codes_and_sums_are_not_choices():
+    counts = "No,area code,area,box,A,B,all votes\n1,7,X,1,50,60,110\n2,7,X,2,5,6,11\n3,7,X,3,1,1,2\n"
+    files = night(counts, "area,box\nX,1\nX,2\nX,3\n")
+    assert files.choices == ["A", "B"]
+    assert "columns not read: all votes, No, area code" in files.report[-1]
+
+
+def test_previous_results_of_smaller_places_are_summed():
+    previous = "province,district,village,X,Y\nVAN,ERCİŞ,A,1,2\nVAN,ERCİŞ,B,10,20\n"
+    files = night("box,A\n1,1\n", "province,district,box\nVAN,ERCİŞ,1\n", previous)
+    assert files.night.previous.votes.tolist() == [[11, 22]]
+    with pytest.raises(BadInput, match="row 3"):
+        night("box,A\n1,1\n", "province,district,box\nVAN,ERCİŞ,1\n", previous.replace(",B,", ",A,"))
+
+
+def test_utf16_without_its_mark_is_refused_rather_than_garbled():
+    with pytest.raises(BadInput, match="UTF-8"):
+        night(COUNTS.encode("utf-16-le"))
+
+
+def test_a_column_of_fractions_is_not_a_choice_but_a_choice_may_equal_the_others_sum():
+    counts = "box,A,B,Oran,lead\n1,150,100,50,0.25\n2,30,20,10,0.5\n3,3,2,1,12.75\n"
+    assert night(counts, "box\n1\n2\n3\n").choices == ["A", "B", "Oran"]

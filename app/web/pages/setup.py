@@ -1,3 +1,4 @@
+import time
 from functools import cache
 from zoneinfo import available_timezones
 
@@ -27,6 +28,7 @@ async def setup_page(request: Request, access: Coordinator) -> Response:
         access=access,
         data={"palette": PALETTE, "has_boxes": bool(access.directory.boxes)},
         done=done,
+        released=access.election.is_released(time.time()),
         zones=sorted({*_zones(), access.election.time_zone}),
         targets=_targets(access.election, done),
     )

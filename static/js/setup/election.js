@@ -8,6 +8,7 @@ import { corrections, renameRegion, typeRange } from "./boxes.js";
 import { editContest } from "./contest.js";
 import { done, showNews } from "./forms.js";
 import { changePhase, copyElection } from "./phases.js";
+import { release, setRelease } from "./release.js";
 import { chooseFile } from "./upload.js";
 import { showVersions } from "./versions.js";
 
@@ -26,6 +27,8 @@ const ACTIONS = {
   range: typeRange,
   rename: renameRegion,
   copy: copyElection,
+  release: (button) => release(button.dataset.when === "later", button.innerText),
+  shut: () => setRelease(null),
   contest: (button) => editContest(contestOf(button)),
   versions: (button) => showVersions(contestOf(button)),
   phase: (button) => changePhase(button.dataset.phase ?? "", button.innerText),
