@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 
 import orjson
@@ -21,23 +22,57 @@ HEARTBEAT_SECONDS = 5.0
 _HEARTBEAT = b"event: heartbeat\ndata: {}\n\n"
 
 
+class _Rounds:
+    """Lets the views that are due render together, so that they share one reading of what has changed.
+
+    The busier the worker and the more views a round had, the longer the next one waits. So viewers get slower
+    news, and the taps keep their time.
+    """
+
+    _LEAST_SECONDS, _SECONDS_PER_VIEW = 0.1, 0.01
+
+    def __init__(self) -> None:
+        self._next = asyncio.Event()
+        self._due = 0
+        self._task: asyncio.Task[None] | None = None
+
+    async def turn(self) -> None:
+        self._due += 1
+        self._task = self._task or asyncio.create_task(self._run())
+        await self._next.wait()
+
+    async def _run(self) -> None:
+        load = 0.5
+        while self._due:
+            views, self._due = self._due, 0
+            self._next.set()
+            self._next = asyncio.Event()
+            began, began_cpu = time.perf_counter(), time.process_time()
+            await asyncio.sleep(max(views * self._SECONDS_PER_VIEW * load, self._LEAST_SECONDS))
+            load = (load + min((time.process_time() - began_cpu) / (time.perf_counter() - began), 1)) / 2
+        self._task = None
+
+
 class _Channel:
     """Keeps only the latest update, so a viewer who does not read holds up nobody and costs no memory."""
 
-    def __init__(self, feed: Feed, topics: Sequence[Topic], render: Render, pause: float) -> None:
+    def __init__(
+        self, feed: Feed, rounds: _Rounds, topics: Sequence[Topic], render: Render, pause: float
+    ) -> None:
+        self._feed, self._rounds = feed, rounds
         self.viewers = 0
         self.update: bytes | None = None
         self.healthy = True
         self.woken = asyncio.Event()
-        self.task = asyncio.create_task(self._run(feed, topics, render, pause))
+        self.task = asyncio.create_task(self._run(topics, render, pause))
 
     def wake(self) -> None:
         woken, self.woken = self.woken, asyncio.Event()
         woken.set()
 
-    async def _run(self, feed: Feed, topics: Sequence[Topic], render: Render, pause: float) -> None:
+    async def _run(self, topics: Sequence[Topic], render: Render, pause: float) -> None:
         while True:
-            with feed.next_change(topics) as outdated:
+            with self._feed.next_change(topics) as outdated:
                 try:
                     update = b"data: %b\n\n" % _encode(await render())
                 except Exception as error:
@@ -52,12 +87,14 @@ class _Channel:
                     self.wake()
                 await asyncio.sleep(pause)
                 await outdated.wait()
+            await self._rounds.turn()
 
 
 class Streams:
     def __init__(self, hub: Hub) -> None:
         self._feed = hub.feed
         self._channels: dict[Hashable, _Channel] = {}
+        self._rounds = _Rounds()
         self._most_viewers = hub.settings.max_viewers
         self._closed = False
 
@@ -87,7 +124,7 @@ class Streams:
         """
         if len(self) >= self._most_viewers:
             raise busy()
-        return self._updates(key, lambda: _Channel(self._feed, topics, render, pause), allowed)
+        return self._updates(key, lambda: _Channel(self._feed, self._rounds, topics, render, pause), allowed)
 
     async def _updates(
         self, key: Hashable, open_channel: Callable[[], _Channel], allowed: Callable[[], Awaitable[bool]]

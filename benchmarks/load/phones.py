@@ -104,6 +104,14 @@ async def exchange(
     return head, await reader.readexactly(int(length[1]) if length else 0)
 
 
+async def ask(port: int, request: bytes) -> tuple[int, bytes, bytes]:
+    """On a connection of its own. The status, head and body of the answer."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    with closing(writer):
+        head, body = await exchange(reader, writer, request)
+    return int(head[9:12]), head, body
+
+
 async def tap(
     ports: Sequence[int],
     phones: Iterable[Phone],

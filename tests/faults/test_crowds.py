@@ -15,17 +15,9 @@ from app.client import Client
 from app.store.database import Database
 from app.store.tallies import tallies
 from app.store.writer import MAX_WAITING_EVENTS
-from benchmarks.load.phones import exchange
+from benchmarks.load.phones import ask
 from tests.support.load import assert_all_arrives_once, crowd
 from tests.support.server import ADMIN_TOKEN, expect_status, numbered
-
-
-async def alone(port, request):
-    """Sends a request on a connection of its own."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    with closing(writer):
-        head, body = await exchange(reader, writer, request)
-    return int(head[9:12]), head.lower(), body
 
 
 def test_every_phone_reconnects_at_once_and_sends_its_backlog_twice(server):
@@ -33,7 +25,7 @@ def test_every_phone_reconnects_at_once_and_sends_its_backlog_twice(server):
     backlogs = [phone.request(60) for phone in phones]
 
     async def storm():
-        return await asyncio.gather(*(alone(server.port, request) for request in backlogs * 2))
+        return await asyncio.gather(*(ask(server.port, request) for request in backlogs * 2))
 
     for phone, (status, _, body) in zip(phones * 2, asyncio.run(storm()), strict=True):
         assert status == 200
@@ -46,7 +38,7 @@ def test_a_full_queue_answers_503_at_once_and_loses_nothing(sqlite_server):
     election, phones = crowd(server, MAX_WAITING_EVENTS // 900 + 30)
 
     async def flood(stalled_disk):
-        sending = [asyncio.ensure_future(alone(server.port, phone.request(900))) for phone in phones]
+        sending = [asyncio.ensure_future(ask(server.port, phone.request(900))) for phone in phones]
         refused, _ = await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
         status, head, _ = refused.pop().result()
         assert (status, b"retry-after: 2" in head) == (503, True)
