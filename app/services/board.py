@@ -4,7 +4,9 @@ The map, the lists, the projection and the alerts all read a Board, and so never
 """
 
 import asyncio
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -15,6 +17,7 @@ from sqlalchemy import Connection
 from app.domain.blocks import reported_blocks
 from app.domain.box import Box, Directory
 from app.domain.election import Contest, Election
+from app.domain.errors import Refusal
 from app.domain.evidence import Evidence, Source, standing
 from app.domain.official import Official
 from app.domain.order import may_be_first_pile, order_is_suspect
@@ -46,6 +49,8 @@ FACTS = np.dtype(
 )
 _RECORD = np.dtype((np.void, FACTS.itemsize))
 _AT_ONCE = 2_000
+_FEW_CHANGES = 50
+_RENEW_SECONDS, _RECENT_SECONDS = 0.5, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +99,11 @@ class _Slot:
     filled: tuple[Board, Official, Board] | None = None
     """What was reported, the official results, and the one filled in with the other."""
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
+    served: Board | None = None
+    served_at: float = 0
+    being_read: int = 0
+    """How many changed boxes are being read just now."""
+    renewal: asyncio.Task[None] | None = None
 
 
 class Boards:
@@ -106,22 +116,50 @@ class Boards:
         """The board with all that has been acknowledged. It is the same object for as long as nothing changes."""
         return (await self.several(election_id, [contest_id]))[0]
 
-    async def several(self, election_id: str, contest_ids: Iterable[str]) -> list[Board]:
+    async def several(
+        self, election_id: str, contest_ids: Iterable[str], *, hurried: bool = False
+    ) -> list[Board]:
+        """A hurried caller does not wait while a flood of taps is read, but takes a board of a moment ago."""
         await self._hub.feed.sync()
-        return [await self._current(election_id, contest_id) for contest_id in contest_ids]
+        election = await self._hub.election(election_id)
+        edition = (await self._hub.directory(election)).edition
+        boards = []
+        for contest in map(election.contest, contest_ids):
+            key = election_id, contest.id
+            slot = self._slots.get(key) or self._slots.setdefault(key, _Slot())
+            board, age = slot.served, time.monotonic() - slot.served_at
+            is_recent = age < _RECENT_SECONDS and len(slot.changed) + slot.being_read > _FEW_CHANGES
+            if (
+                hurried
+                and is_recent
+                and board
+                and board.election is election
+                and board.directory.edition == edition
+            ):
+                if age > _RENEW_SECONDS and not slot.loading.locked():
+                    slot.renewal = asyncio.create_task(self._renew(slot, *key))
+                boards.append(board)
+            else:
+                boards.append(await self._current(slot, *key))
+        return boards
 
-    async def _current(self, election_id: str, contest_id: str) -> Board:
-        (await self._hub.election(election_id)).contest(contest_id)
-        slot = self._slots.setdefault((election_id, contest_id), _Slot())
+    async def _renew(self, slot: _Slot, election_id: str, contest_id: str) -> None:
+        # The next caller who waits will meet the same trouble, and report it.
+        with suppress(Refusal):
+            await self._current(slot, election_id, contest_id)
+
+    async def _current(self, slot: _Slot, election_id: str, contest_id: str) -> Board:
         async with slot.loading:
-            election = await self._hub.election(election_id)
+            election, began = await self._hub.election(election_id), time.monotonic()
             board = await self._reported(slot, election, contest_id)
-            official = election.official_fills and await results.official(self._hub, election, board.contest)
-            if not official:
-                return board
-            if slot.filled is None or slot.filled[:2] != (board, official):
-                slot.filled = board, official, await asyncio.to_thread(_filled_in, board, official)
-            return slot.filled[2]
+            if election.official_fills and (
+                official := await results.official(self._hub, election, board.contest)
+            ):
+                if slot.filled is None or slot.filled[:2] != (board, official):
+                    slot.filled = board, official, await asyncio.to_thread(_filled_in, board, official)
+                board = slot.filled[2]
+            slot.served, slot.served_at = board, began
+            return board
 
     async def _reported(self, slot: _Slot, election: Election, contest_id: str) -> Board:
         directory, old = await self._hub.directory(election), slot.reported
@@ -129,13 +167,15 @@ class Boards:
         is_alike = old and old.election is election and old.directory.edition == directory.edition
         if old and is_alike and changed == set():
             return old
-        slot.changed, slot.all_changed = set(), False
+        slot.changed, slot.all_changed, slot.being_read = set(), False, len(slot.changed)
         try:
             board = await self._hub.database.read(_refreshed, old, election, contest_id, directory, changed)
         except BaseException:
             slot.changed |= changed or set()
             slot.all_changed |= changed is None
             raise
+        finally:
+            slot.being_read = 0
         slot.reported = board
         return board
 

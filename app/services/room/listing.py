@@ -87,8 +87,8 @@ class _Rows:
         )
 
 
-async def list_boxes(access: Access, contest_id: str, query: ListQuery) -> BoxList:
-    view = await survey_of(access, contest_id, query)
+async def list_boxes(access: Access, contest_id: str, query: ListQuery, *, hurried: bool = True) -> BoxList:
+    view = await survey_of(access, contest_id, query, hurried=hurried)
     index = await indexes.of(view.directory) if query.q.strip() else None
     return await asyncio.to_thread(_page, view, index, query)
 

@@ -1,13 +1,16 @@
 """One view of the map: a region's totals, and its boxes where they are few enough to draw."""
 
+import asyncio
+
 import numpy as np
 
 from app.schemas.columns import shares_listed
 from app.schemas.room import MapQuery, MapView, Tiles
+from app.services.access import Access
 from app.services.board import SOURCES
 from app.services.room import swing
 from app.services.room.outlook import expected_votes, leads
-from app.services.room.survey import Survey
+from app.services.room.survey import Survey, survey_of
 from app.services.room.totals import totals
 
 MAX_TILES = 4_000
@@ -16,7 +19,11 @@ _CLICKS_TO_BOXES = 2
 """Boxes show after two steps down, however many levels there are, so that a third click opens any of them."""
 
 
-def map_view(survey: Survey, query: MapQuery) -> MapView:
+async def map_view(access: Access, contest_id: str, query: MapQuery, *, hurried: bool = True) -> MapView:
+    return await asyncio.to_thread(_view, await survey_of(access, contest_id, query, hurried=hurried), query)
+
+
+def _view(survey: Survey, query: MapQuery) -> MapView:
     summed = totals(survey, swing_of=query.choice)
     boxes = summed.total.boxes
     can_switch = bool(summed.regions) and boxes <= MAX_TILES

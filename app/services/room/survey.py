@@ -99,11 +99,14 @@ class Survey:
             yield part, rows, slice(start, start := start + len(rows))
 
 
-async def survey_of(access: Access, contest_id: str, query: ContestQuery) -> Survey:
+async def survey_of(access: Access, contest_id: str, query: ContestQuery, *, hurried: bool = True) -> Survey:
+    """A stream must not be hurried: nothing would bring it the last taps before a silence."""
     hub = access.hub
     while True:
         contests = contests_meant(access.election, contest_id, query.summed)
-        boards = await hub.part(Boards).several(access.election.id, [contest.id for contest in contests])
+        boards = await hub.part(Boards).several(
+            access.election.id, [contest.id for contest in contests], hurried=hurried
+        )
         election, directory = boards[-1].election, boards[-1].directory
         # The boxes may have changed between two boards.
         if boards[0].directory.edition == directory.edition:

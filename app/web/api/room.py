@@ -1,4 +1,3 @@
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -23,7 +22,6 @@ from app.services.room import listing, regions
 from app.services.room.map import map_view
 from app.services.room.outlines import region_outlines
 from app.services.room.public import require_released, set_release
-from app.services.room.survey import survey_of
 from app.services.room.totals import totals_of
 from app.store.changes import Topic
 from app.web.api import CONTEST, ELECTION
@@ -84,7 +82,7 @@ async def get_totals(
 
 @router.get(CONTEST + "/map")
 async def get_map(access: Reader, contest: str, query: Annotated[MapQuery, Query()]) -> MapView:
-    return await asyncio.to_thread(map_view, await survey_of(access, contest, query), query)
+    return await map_view(access, contest, query)
 
 
 @router.get(CONTEST + "/map/live", response_class=EventStream)
@@ -92,7 +90,8 @@ async def follow_map(
     request: Request, access: Reader, contest: str, query: Annotated[MapQuery, Query()]
 ) -> EventStream:
     topics = _topics(access, contest, query.summed)
-    return compressed(request, live(request, access, topics, lambda now: get_map(now, contest, query)))
+    stream = live(request, access, topics, lambda now: map_view(now, contest, query, hurried=False))
+    return compressed(request, stream)
 
 
 @router.get(CONTEST + "/boxes")
@@ -106,7 +105,9 @@ async def follow_contest_boxes(
     request: Request, access: Reader, contest: str, query: Annotated[ListQuery, Query()]
 ) -> EventStream:
     topics = _topics(access, contest, query.summed)
-    stream = live(request, access, topics, lambda now: listing.list_boxes(now, contest, query), pause=2)
+    stream = live(
+        request, access, topics, lambda now: listing.list_boxes(now, contest, query, hurried=False), pause=2
+    )
     return compressed(request, stream)
 
 
