@@ -134,7 +134,7 @@ def keep_tapping(port: int, boxes: list[str], rate: int, seconds: float, stop: A
 
 
 def tap_to_map(client: Client, box: Any, taps: int) -> Iterator[float]:
-    """From sending a tap until the live national map holds it. It is an invalid ballot, which no phone here sends."""
+    """Until the live national map holds a tap. It is an invalid ballot, which no other phone here sends."""
     updates, tally = client.follow_map(ELECTION, CONTEST), str(uuid.uuid4())
 
     def invalid(view: Any) -> int:
@@ -197,7 +197,8 @@ def main() -> None:
             stop.set()
         rate, p95 = tapping.result()
         print(
-            f"  a tap reaches the map in {np.median(delays):.2f} s, at most {max(delays):.2f} s (target {TARGET_TAP_SECONDS})"
+            f"  a tap reaches the map in {np.median(delays):.2f} s, "
+            f"at most {max(delays):.2f} s (target {TARGET_TAP_SECONDS})"
         )
         print(f"  the phones reached {rate:,.0f} taps a second, answered in {p95:.0f} ms at p95")
 

@@ -44,6 +44,7 @@ moments = _table(
     Column("rehearsal", Boolean, nullable=False),
     Column("as_of", Double, nullable=False),
     Column("ballots", BigInteger, nullable=False),
+    Column("checksum", BigInteger, nullable=False),
 )
 
 
@@ -51,6 +52,8 @@ class MomentRow(NamedTuple):
     rehearsal: bool
     as_of: float
     ballots: int
+    checksum: int
+    """Of its figures. A refit that changes none, as after a restart, is no new moment."""
     payload: bytes
 
 
@@ -77,8 +80,11 @@ def save(
         connection.execute(fits.delete().where(_of(fits, election, contest)))
         connection.execute(fits.insert(), key | {"payload": fit})
     if moment is not None:
-        connection.execute(moments.insert(), key | moment._asdict())
-        _thin(connection, _of(moments, election, contest) & (moments.c.rehearsal == moment.rehearsal))
+        these = _of(moments, election, contest) & (moments.c.rehearsal == moment.rehearsal)
+        last = select(moments.c.checksum).where(these).order_by(moments.c.revision.desc()).limit(1)
+        if connection.scalar(last) != moment.checksum:
+            connection.execute(moments.insert(), key | moment._asdict())
+            _thin(connection, these)
     announce(connection, ("projection", election, contest))
 
 

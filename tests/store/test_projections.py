@@ -11,13 +11,14 @@ def test_storage_is_bounded_and_keeps_the_first_minutes_of_a_long_night(database
     def night(connection):
         elections.add(connection, Election("e", "E", (), {}), 0)
         for revision, (at, ballots) in enumerate(course, 1):
-            moment = MomentRow(False, at, ballots, b"moment")
+            moment = MomentRow(False, at, ballots, revision, b"moment")
             projections.save(connection, "e", "c", revision, b"fit %d" % revision, moment)
-        projections.save(connection, "e", "c", 30, b"a slow worker's", MomentRow(False, 0, 0, b"moment"))
+        projections.save(connection, "e", "c", 30, b"a slow worker's", MomentRow(False, 0, 0, 0, b"moment"))
+        projections.save(connection, "e", "c", 59, b"fit 59", moment._replace(as_of=10**7))
 
     database.write_now(night)
     kept = list(database.read_now(projections.moments_of, "e", "c", ()))
     assert (len(kept), kept[0], kept[-1]) == (12, 1, 58)
     assert 4 <= sum(revision <= 10 for revision in kept) <= 8
-    assert database.read_now(projections.fit_after, "e", "c", 0) == b"fit 58"
-    assert database.read_now(projections.fit_after, "e", "c", 58) is None
+    assert database.read_now(projections.fit_after, "e", "c", 0) == b"fit 59"
+    assert database.read_now(projections.fit_after, "e", "c", 59) is None

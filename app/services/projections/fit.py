@@ -12,6 +12,7 @@ from app.services.projections.packing import pack, unpack
 from app.stats.night import Night
 from app.stats.prior import Prior, predicted_prior
 from app.stats.projection import Projection, project, results
+from app.store.projections import MomentRow
 
 _LEAST_HEARD = 6
 """A prediction that rests on fewer boxes is no better a prior than the previous result."""
@@ -94,7 +95,7 @@ def unpack_fit(payload: bytes) -> Fit:
     return fit
 
 
-def pack_moment(fit: Fit, directory: Directory) -> bytes:
+def moment_of(fit: Fit, directory: Directory) -> MomentRow:
     projection = fit.projection
     cells = np.cumsum([len(basis.boxes) * (len(fit.stamp.choices) + 2) for basis in projection.basis])
     depths = max(int((cells <= _MOMENT_CELLS).sum()), 1)
@@ -106,7 +107,9 @@ def pack_moment(fit: Fit, directory: Directory) -> bytes:
     for known, codes in zip(directory.regions, fit.codes[: depths - 1], strict=False):
         named = list(known)
         paths.append([list(named[code]) for code in codes.tolist()])
-    return zlib.compress(pack(Moment(fit.stamp, _narrowed(kept, beyond=500), paths)), 1)
+    stamp, kept = fit.stamp, _narrowed(kept, beyond=500)
+    payload, checksum = zlib.compress(pack(Moment(stamp, kept, paths)), 1), zlib.crc32(pack([kept, paths]))
+    return MomentRow(stamp.rehearsal, stamp.as_of, int(fit.ballots.sum()), checksum, payload)
 
 
 def unpack_moment(payload: bytes) -> Moment:

@@ -14,7 +14,7 @@ from app.services.board import Board, Boards
 from app.services.feed import EVERYTHING
 from app.services.hub import Hub
 from app.services.nights import night_of
-from app.services.projections.fit import Fit, Stamp, fitted, pack_moment, unpack_fit
+from app.services.projections.fit import Fit, Stamp, fitted, moment_of, unpack_fit
 from app.services.projections.workshop import Workshop
 from app.store import projections
 from app.store.changes import Topic
@@ -83,7 +83,7 @@ class Fits:
             payload = await hub.part(Workshop).run(fitted, await night_of(hub, board), board.positions, stamp)
             fit = unpack_fit(payload)
             slot.offer(fit)
-            moment = await asyncio.to_thread(_moment, fit, board.directory) if fit.heard else None
+            moment = await asyncio.to_thread(moment_of, fit, board.directory) if fit.heard else None
             # On SQLite nobody else would read it, and its megabytes would keep the taps from the one writer.
             shared = payload if hub.database.shared else None
             await hub.write(projections.save, election_id, contest_id, revision, shared, moment)
@@ -119,10 +119,3 @@ class Fits:
 def _stored(connection: Connection, key: Key, after: int) -> Fit | None:
     payload = projections.fit_after(connection, *key, after)
     return unpack_fit(payload) if payload else None
-
-
-def _moment(fit: Fit, directory: Directory) -> projections.MomentRow:
-    stamp = fit.stamp
-    return projections.MomentRow(
-        stamp.rehearsal, stamp.as_of, int(fit.ballots.sum()), pack_moment(fit, directory)
-    )

@@ -58,7 +58,7 @@ async def totals_of(
     if public:
         # Figures over a part of a region could be subtracted from those over all of it.
         access.region(query.path)
-    view = await survey_of(access, contest_id, query)
+    view = await survey_of(access, contest_id, query, hurried=public)
     return await asyncio.to_thread(totals, view, swing_of=swing_of, public=public)
 
 

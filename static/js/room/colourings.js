@@ -67,7 +67,7 @@ const blanksUsed = (used, paints) => paints.filter((paint) => used.has(paint.key
  */
 function byLead(choices, leadOf, words) {
   const known = new Map(choices.map((choice) => [choice.id, { ...choice, shades: shades(choice.colour), initials: initials(choice.label) }]));
-  const [none, withheld] = [blank(words.none), blank(t("Withheld"))];
+  const [none, withheld] = [blank(words.none), { ...blank(t("Withheld")), colour: token("--line"), short: t("Withheld") }];
   const level = { colour: token("--line-strong"), text: words.level, short: "=", key: words.level };
   const labels = ["<5", "5–20", "≥20"];
   return {

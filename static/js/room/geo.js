@@ -1,6 +1,6 @@
 // Regions with boundaries as a Plotly choropleth, and boxes with coordinates as points on it.
 import { page } from "../lib/page.js";
-import { draw, plain, plotly, token } from "../lib/plot.js";
+import { draw, plain, token } from "../lib/plot.js";
 import { inkOn } from "./colourings.js";
 
 /**
@@ -9,8 +9,14 @@ import { inkOn } from "./colourings.js";
  * @typedef {{type: "FeatureCollection", features: {id: string, geometry: Geometry, properties: {label: number[], width: number}}[], attribution: string}} Outlines
  */
 
-const LETTER_PIXELS = 6.5;
+const [LETTER_PIXELS, LINE_PIXELS] = [6.8, 13];
 const NORTH_SOUTH_LIMIT = 85;
+
+/** Mercator's height above the equator, in degrees of longitude. @param {number} lat */
+const northing = (lat) => (Math.asinh(Math.tan((lat * Math.PI) / 180)) * 180) / Math.PI;
+
+/** @param {number} north */
+const latitude = (north) => (Math.atan(Math.sinh((north * Math.PI) / 180)) * 180) / Math.PI;
 
 /** @param {Mark} mark */
 const hoverText = ({ lines: [name, ...rest] }) => [`<b>${plain(name)}</b>`, ...rest.map(plain)].join("<br>");
@@ -22,6 +28,7 @@ const hoverText = ({ lines: [name, ...rest] }) => [`<b>${plain(name)}</b>`, ...r
  */
 function choropleth(outlines, marks) {
   const colours = [...new Set(marks.map((mark) => mark.paint.colour))];
+  const [blank, edge, surface] = ["--sunken", "--line-strong", "--surface"].map(token);
   return {
     type: "choropleth",
     geojson: outlines,
@@ -31,7 +38,7 @@ function choropleth(outlines, marks) {
     zmax: colours.length,
     colorscale: [...colours, colours[0]].map((colour, at) => [at / colours.length, colour]),
     showscale: false,
-    marker: { line: { color: token("--line-strong"), width: 0.6 } },
+    marker: { line: { color: marks.map((mark) => (mark.paint.colour === blank ? edge : surface)), width: 0.7 } },
     hovertext: marks.map(hoverText),
     hoverinfo: "text",
     customdata: marks.map((mark) => mark.key),
@@ -41,13 +48,21 @@ function choropleth(outlines, marks) {
 /** The regions behind the points. @param {Outlines} outlines */
 function backdrop(outlines) {
   const [ids, colour] = [outlines.features.map((feature) => feature.id), token("--page")];
-  return { ...choropleth(outlines, []), locations: ids, z: ids.map(() => 0), zmax: 1, colorscale: [[0, colour], [1, colour]], hoverinfo: "skip" };
+  const marker = { line: { color: token("--line-strong"), width: 0.7 } };
+  return { ...choropleth(outlines, []), locations: ids, z: ids.map(() => 0), zmax: 1, colorscale: [[0, colour], [1, colour]], marker, hoverinfo: "skip" };
 }
 
-/** The names that fit inside their regions. @param {Outlines} outlines @param {Mark[]} marks @param {number} pixelsPerDegree */
+/** The names that fit inside their regions, and clear of one another. @param {Outlines} outlines @param {Mark[]} marks @param {number} pixelsPerDegree */
 function names(outlines, marks, pixelsPerDegree) {
   const places = new Map(outlines.features.map((feature) => [feature.id, feature.properties]));
-  const fitting = marks.filter((mark) => (places.get(mark.key)?.width ?? 0) * pixelsPerDegree > mark.label.length * LETTER_PIXELS);
+  /** @type {{x: number, y: number, half: number}[]} */
+  const taken = [];
+  const fitting = marks.filter(({ key, label }) => {
+    const { label: [lon, lat] = [0, 0], width = 0 } = places.get(key) ?? {};
+    const [x, y, half] = [lon * pixelsPerDegree, northing(lat) * pixelsPerDegree, (label.length * LETTER_PIXELS) / 2];
+    const isClear = taken.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > LINE_PIXELS);
+    return width * pixelsPerDegree > 2 * half && isClear && taken.push({ x, y, half });
+  });
   return {
     type: "scattergeo",
     mode: "text",
@@ -92,73 +107,84 @@ function frameOf(places) {
     const room = Math.max((high - low) * 0.04, 0.003);
     return [low - room, high + room].map((edge) => (axis ? Math.max(Math.min(edge, NORTH_SOUTH_LIMIT), -NORTH_SOUTH_LIMIT) : edge));
   });
-  const stretch = 1 / Math.cos(((lat[0] + lat[1]) * Math.PI) / 360);
-  return { lon, lat, span: lon[1] - lon[0], shape: ((lat[1] - lat[0]) * stretch) / (lon[1] - lon[0]) };
+  return { lon, lat, span: lon[1] - lon[0], shape: (northing(lat[1]) - northing(lat[0])) / (lon[1] - lon[0]) };
 }
 
 /** @param {HTMLElement} element @param {(key: string) => void} onPick */
 export function geoMap(element, onPick) {
   const plot = /** @type {any} */ (element);
-  const zoom = () => plot.layout?.geo?.projection?.scale ?? 1;
-  /** @type {[Outlines, Mark[], string] | undefined} */
-  let shown;
+  /** @type {{outlines: Outlines, marks: Mark[], view: string} | undefined} */
+  let wanted;
+  let drawn = { view: "", looks: "", outlines: {} };
+  let zoomFactor = 1;
   let drawing = Promise.resolve();
-  let listening = false;
   let held = false;
+
+  /** The zoom and place that the reader has left the map in, unless it now shows another view. @param {string} view */
+  function camera(view) {
+    const { center, projection } = (view === drawn.view && plot.layout?.geo) || {};
+    const scale = Math.max((projection?.scale ?? 1) * zoomFactor, 1);
+    const isReset = scale === 1 && zoomFactor < 1;
+    zoomFactor = 1;
+    return isReset ? { scale } : { scale, center, rotation: projection?.rotation };
+  }
 
   async function redraw() {
     // Drawing during a drag would throw the map back to where the drag began.
-    if (!shown || held || !element.clientWidth) return;
-    const [outlines, marks, revision] = shown;
+    if (!wanted || held || !element.clientWidth) return;
+    const [{ outlines, marks, view }, width] = [wanted, element.clientWidth];
+    const { scale, center, rotation } = camera(view);
+    const looks = JSON.stringify([marks, width, scale, Boolean(center)]);
+    if (view === drawn.view && looks === drawn.looks && outlines === drawn.outlines) return;
     const corners = outlines.features.flatMap(({ geometry }) => geometry.coordinates.flat(geometry.type === "Polygon" ? 1 : 2));
     const frame = frameOf([...corners, ...marks.flatMap(({ place }) => (place ? [place] : []))]);
-    const width = element.clientWidth;
-    const height = Math.round(Math.min(Math.max(width * frame.shape, 220), Math.max(innerHeight * 0.62, 300)));
+    const height = Math.round(Math.min(Math.max(width * frame.shape, width < 600 ? 200 : 440), Math.max(innerHeight * 0.62, 300)));
     const pixelsPerDegree = Math.min(width, height / frame.shape) / frame.span;
     // The frame takes the element's shape, so that a zoomed map has all of the element to fill.
-    const middle = { lon: (frame.lon[0] + frame.lon[1]) / 2, lat: (frame.lat[0] + frame.lat[1]) / 2 };
-    const reach = Math.min(width / pixelsPerDegree / 2, 179);
-    element.style.height = `${height}px`;
-    const traces = marks[0].isBox
-      ? [backdrop(outlines), points(marks, 9 / pixelsPerDegree / Math.sqrt(zoom()))]
-      : [choropleth(outlines, marks), names(outlines, marks, pixelsPerDegree * zoom())];
+    const around = (/** @type {number[]} */ [low, high], /** @type {number} */ pixels) => [-1, 1].map((side) => (low + high + (side * pixels) / pixelsPerDegree) / 2);
     const geo = {
       visible: false,
       bgcolor: "rgba(0,0,0,0)",
       fitbounds: false,
-      projection: { type: "mercator" },
-      lonaxis: { range: [middle.lon - reach, middle.lon + reach] },
-      lataxis: { range: frame.lat },
+      center,
+      projection: { type: "mercator", scale, rotation },
+      lonaxis: { range: around(frame.lon, Math.min(width, 358 * pixelsPerDegree)) },
+      lataxis: { range: around(frame.lat.map(northing), height).map(latitude) },
     };
-    const layout = { geo, width, height, uirevision: revision, dragmode: "pan", showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } };
+    const traces = marks[0].isBox
+      ? [backdrop(outlines), points(marks, 9 / pixelsPerDegree / Math.sqrt(scale))]
+      : [choropleth(outlines, marks), names(outlines, marks, pixelsPerDegree * scale)];
+    // Until the map is zoomed, a finger on it scrolls the page.
+    const dragmode = scale > 1 || matchMedia("(pointer: fine)").matches ? "pan" : false;
+    const layout = { geo, width, height, dragmode, uirevision: false, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 } };
+    element.style.height = `${height}px`;
     await draw(element, traces, layout, { topojsonURL: `${page.static}geo/`, scrollZoom: true, responsive: false });
-    if (listening) return;
-    listening = true;
-    plot.on("plotly_click", (/** @type {any} */ event) => onPick(event.points[0].customdata));
-    plot.on("plotly_relayout", queue);
+    if (!drawn.view) {
+      plot.on("plotly_click", (/** @type {any} */ event) => onPick(event.points[0].customdata));
+      plot.on("plotly_relayout", queue);
+    }
+    drawn = { view, looks, outlines };
   }
 
   const queue = () => (drawing = drawing.then(redraw, redraw));
 
   element.addEventListener("pointerdown", () => (held = true), true);
   for (const name of ["pointerup", "pointercancel"]) {
-    addEventListener(name, () => {
-      if (held) setTimeout(queue, 300);
-      held = false;
-    }, true);
+    // Long enough for the click that follows to find what was under the pointer.
+    addEventListener(name, () => held && setTimeout(() => ((held = false), queue()), 150), true);
   }
   addEventListener("resize", queue);
 
   return {
-    /** @param {Outlines} outlines @param {Mark[]} marks @param {string} revision The zoom is kept while this stays the same. */
-    show(outlines, marks, revision) {
-      shown = marks.length ? [outlines, marks, revision] : undefined;
+    /** @param {Outlines} outlines @param {Mark[]} marks @param {string} view The zoom is kept while this stays the same. */
+    show(outlines, marks, view) {
+      wanted = marks.length ? { outlines, marks, view } : undefined;
       return queue();
     },
     /** @param {number} factor */
-    async zoomBy(factor) {
-      await drawing;
-      (await plotly()).relayout(element, { "geo.projection.scale": Math.max(zoom() * factor, 1) });
+    zoomBy(factor) {
+      zoomFactor *= factor;
+      queue();
     },
   };
 }

@@ -96,7 +96,7 @@ function drawBasis({ basis, total, unobserved }) {
   find("#unobserved").hidden = !unobserved.length || !total;
   const more = unobserved.length - NAMED_UNOBSERVED;
   fill(
-    find("#unobserved p"),
+    find("#unobserved .row"),
     unobserved.slice(0, NAMED_UNOBSERVED).map((/** @type {string[]} */ path) => h("a", { class: "badge", ...viewLink({ path }) }, path.at(-1))),
     more > 0 && t("and {more} more", { more }),
   );

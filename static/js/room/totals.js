@@ -14,8 +14,11 @@ import { keep, refill } from "./keep.js";
 export const TABLE_CHOICES = 4;
 const SUMMARY_CHOICES = 6;
 
-/** @param {number[]} interval */
-export const range = ([low, high]) => `${percent(low)} – ${percent(high)}`;
+/** Rounded outwards, so that it never looks narrower than it is. @param {number[]} interval */
+export function range([low, high]) {
+  if (high - low < 1e-7) return percent(low);
+  return `${percent(Math.floor(low * 1000) / 1000)} – ${percent(Math.ceil(high * 1000) / 1000)}`;
+}
 
 /** @param {[string, string | Node][]} pairs */
 export const facts = (pairs) => h("dl", { class: "facts" }, pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));

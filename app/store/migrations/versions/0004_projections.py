@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("rehearsal", sa.Boolean, nullable=False),
         sa.Column("as_of", sa.Double, nullable=False),
         sa.Column("ballots", sa.BigInteger, nullable=False),
+        sa.Column("checksum", sa.BigInteger, nullable=False),
     )
 
 
