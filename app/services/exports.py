@@ -204,7 +204,7 @@ class _Tables:
                 about = self._box_cells(self._access, tally.box, tally.contest)
                 about += [name, int(tally.rehearsal), int(tally.excluded)]
                 about += [tally.invite, tally.name] if self._sender_columns else []
-                for _, received_at, events in batches[tally.key]:
+                for received_at, events in batches[tally.key]:
                     received = self._local(received_at)
                     for event in events:
                         seq, kind = event.pop("seq"), event.pop("type")

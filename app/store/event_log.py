@@ -1,32 +1,48 @@
 """Walks the whole log of an election, tally by tally."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select, text
 
+from app.store import bulk
 from app.store.invites import invites
-from app.store.listing import AnyRow
-from app.store.tallies import batches, tallies, tally_key
+from app.store.listing import AnyRow, fetch_rows, in_key_order
+from app.store.tallies import LoggedEvent, batches, tallies, tally_key
 
-
-def tallies_from(connection: Connection, election: str, tally: str, limit: int) -> Sequence[AnyRow]:
-    """In order of key, from this one on."""
-    query = select(
-        *tallies.c["key", "id", "election", "contest", "box", "invite", "rehearsal", "stored"],
+_TALLIES = select(
+    select(
+        *tallies.c["key", "id", "contest", "box", "invite", "rehearsal", "stored"],
         (tallies.c.excluded | invites.c.excluded).label("excluded"),
         invites.c.name,
-    ).join(invites, invites.c.id == tallies.c.invite)
+    )
+    .join(invites, invites.c.id == tallies.c.invite)
     # The election is tested as an expression, or SQLite would go by its index and sort all tallies for each page.
-    query = query.where(tallies.c.key >= tally_key(election, tally), tallies.c.election + "" == election)
-    return connection.execute(query.order_by(tallies.c.key).limit(limit)).all()
+    .where(tallies.c.key >= bindparam("first"), tallies.c.election + "" == bindparam("election"))
+    .order_by(tallies.c.key)
+    .limit(bindparam("limit"))
+    .subquery("page")
+).order_by(text("page.key"))
+_BATCHES = select(*batches.c["tally", "last_seq", "received_at", "events"]).where(
+    batches.c.tally.in_(bindparam("keys", expanding=True))
+)
 
 
-def batches_of(connection: Connection, keys: Sequence[str]) -> dict[str, list[AnyRow]]:
-    """By tally, in order."""
-    query = select(*batches.c["tally", "received_at", "events"]).where(batches.c.tally.in_(keys))
-    found: dict[str, list[AnyRow]] = {key: [] for key in keys}
-    for row in connection.execute(query.order_by(batches.c.tally, batches.c.last_seq)):
-        found[row.tally].append(row)
+def tallies_from(connection: Connection, election: str, tally: str, limit: int) -> list[AnyRow]:
+    """In order of key, from this one on."""
+    values = {"election": election, "first": tally_key(election, tally), "limit": limit}
+    return in_key_order(connection, fetch_rows(connection, _TALLIES, values), "key")
+
+
+def batches_of(
+    connection: Connection, keys: Sequence[str]
+) -> dict[str, list[tuple[float, list[LoggedEvent]]]]:
+    """By tally, in order: when each batch was received, and its events."""
+    found: dict[str, list[tuple[float, list[LoggedEvent]]]] = {key: [] for key in keys}
+    for key, _, received_at, events in sorted(
+        bulk.fetch(connection, _BATCHES, {"keys": keys}), key=itemgetter(1)
+    ):
+        found[key].append((received_at, events))
     return found
 
 

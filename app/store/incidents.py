@@ -21,7 +21,7 @@ from sqlalchemy import (
 from app.domain.incident import URGENT, IncidentStatus
 from app.store.changes import announce
 from app.store.invites import invites
-from app.store.listing import AnyRow, Mask, among
+from app.store.listing import AnyRow, Mask, among, wanting
 from app.store.schema import metadata
 
 incidents = Table(
@@ -78,7 +78,7 @@ def listed(
     here = (
         incidents.c.election == election,
         incidents.c.rehearsal == rehearsal,
-        among(incidents.c.position, wanted),
+        among(incidents.c.position),
     )
     counted = select(incidents.c.status, func.count()).where(*here).group_by(incidents.c.status)
     order = (
@@ -88,6 +88,6 @@ def listed(
     )
     page = _WITH_SENDER.where(*here, incidents.c.status == status).order_by(*order, incidents.c.id)
     return (
-        connection.execute(page.slice(rows.start, rows.stop)).all(),
-        dict(connection.execute(counted).all()),
+        connection.execute(page.slice(rows.start, rows.stop), wanting(wanted)).all(),
+        dict(connection.execute(counted, wanting(wanted)).all()),
     )

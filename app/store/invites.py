@@ -1,6 +1,7 @@
 """Invites. A token is kept only as its hash; names and phone numbers are kept only here, to be erasable."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -11,7 +12,6 @@ from sqlalchemy import (
     Connection,
     Double,
     ForeignKey,
-    Row,
     String,
     Table,
     Text,
@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 
 from app.domain.roles import Invite, Scope
+from app.store import bulk
 from app.store.changes import announce
 from app.store.schema import metadata
 
@@ -49,22 +50,24 @@ links = Table(
 )
 
 _SCOPE = TypeAdapter(Scope)
-_OLDEST_FIRST = select(invites).order_by(invites.c.created_at, invites.c.id)
-_LIVE = select(invites).where(invites.c.revoked_at.is_(None))
+_FIELDS = [field.name for field in fields(Invite)]
+_INVITES = select(*invites.c[*_FIELDS])
+_OF_ELECTION = _INVITES.where(invites.c.election == bindparam("election"))
+_BY_ID = _INVITES.where(invites.c.id.in_(bindparam("ids", expanding=True)))
+_NAMES = select(invites.c.id, invites.c.name).where(invites.c.election == bindparam("election"))
+_LIVE = _INVITES.where(invites.c.revoked_at.is_(None))
 _BY_TOKEN = _LIVE.where(invites.c.token_hash == bindparam("hash"))
 _BY_LINK = _LIVE.join(links, links.c.invite == invites.c.id).where(links.c.token_hash == bindparam("hash"))
 _AT_ONCE = 2_000
 
 
-def from_row(row: Row[*tuple[Any, ...]]) -> Invite:
-    fields = row._asdict()
-    del fields["token_hash"]
-    return Invite(scope=_SCOPE.validate_python(fields.pop("scope")), **fields)
+def from_row(row: Sequence[Any]) -> Invite:
+    invite, election, role, scope, *rest = row
+    return Invite(invite, election, role, _SCOPE.validate_python(scope), *rest)
 
 
 def find(connection: Connection, invite_id: str) -> Invite | None:
-    row = connection.execute(select(invites).where(invites.c.id == invite_id)).first()
-    return None if row is None else from_row(row)
+    return next(iter(by_id(connection, [invite_id])), None)
 
 
 def find_by_token(connection: Connection, token_hash: str) -> Invite | None:
@@ -74,32 +77,42 @@ def find_by_token(connection: Connection, token_hash: str) -> Invite | None:
     return None
 
 
+def _oldest_first(rows: Iterable[Sequence[Any]]) -> list[Invite]:
+    return sorted(map(from_row, rows), key=lambda invite: (invite.created_at, invite.id))
+
+
 def of_election(connection: Connection, election: str) -> list[Invite]:
-    return list(map(from_row, connection.execute(_OLDEST_FIRST.where(invites.c.election == election))))
+    return _oldest_first(bulk.fetch(connection, _OF_ELECTION, {"election": election}))
 
 
 def by_id(connection: Connection, ids: Collection[str]) -> list[Invite]:
-    return list(map(from_row, connection.execute(_OLDEST_FIRST.where(invites.c.id.in_(ids)))))
+    return _oldest_first(bulk.fetch(connection, _BY_ID, {"ids": list(ids)}))
 
 
 def names_besides(connection: Connection, election: str, known: Collection[str]) -> set[str | None]:
     """Of the election's invites whose ids are not among these."""
-    rows = connection.execute(select(invites.c.id, invites.c.name).where(invites.c.election == election))
+    rows = bulk.fetch(connection, _NAMES, {"election": election})
     return {name for invite, name in rows if invite not in known}
 
 
-def add(connection: Connection, issued: Iterable[tuple[Invite, str]]) -> None:
+def _insert(connection: Connection, columns: Sequence[Column[Any]], rows: Sequence[Sequence[object]]) -> None:
+    given = select(bulk.given(connection.dialect.name, *columns))
+    connection.execute(columns[0].table.insert().from_select(columns, given), bulk.rows(rows))
+
+
+def add(connection: Connection, issued: Sequence[tuple[Invite, str]]) -> None:
     """Stores invites, each with its token's hash."""
     rows = [
-        vars(invite) | {"scope": _SCOPE.dump_python(invite.scope, mode="json"), "token_hash": token_hash}
+        [*(vars(invite) | {"scope": _SCOPE.dump_python(invite.scope, mode="json")}).values(), token_hash]
         for invite, token_hash in issued
     ]
-    connection.execute(invites.insert(), rows)
-    for row in rows:
-        election = row["election"] or ""
-        # Without an id, the topic stands for each of the election's invites.
-        which = (row["id"],) if len(rows) <= _AT_ONCE else ()
-        announce(connection, ("invites", election), ("invite", election, *which))
+    _insert(connection, [invites.c[name] for name in (*_FIELDS, "token_hash")], rows)
+    for election in {invite.election or "" for invite, _ in issued}:
+        announce(connection, ("invites", election))
+        if len(issued) > _AT_ONCE:
+            announce(connection, ("invite", election))  # Without an id, it stands for each of them.
+    if len(issued) <= _AT_ONCE:
+        announce(connection, *(("invite", invite.election or "", invite.id) for invite, _ in issued))
 
 
 def update(connection: Connection, invite_id: str, **values: object) -> None:
@@ -124,17 +137,11 @@ def update(connection: Connection, invite_id: str, **values: object) -> None:
 
 def add_links(connection: Connection, hashes: dict[str, str]) -> None:
     """A further token's hash for each of these invites."""
-    connection.execute(links.insert(), [{"invite": each, "token_hash": hashes[each]} for each in hashes])
+    _insert(connection, [links.c.invite, links.c.token_hash], list(hashes.items()))
 
 
 def most_links(connection: Connection, ids: Sequence[str]) -> int:
     """Of any one of these invites."""
-    counted = select(func.count()).select_from(links).group_by(links.c.invite)
-    return max(
-        (
-            held
-            for start in range(0, len(ids), _AT_ONCE)
-            for held in connection.scalars(counted.where(links.c.invite.in_(ids[start : start + _AT_ONCE])))
-        ),
-        default=0,
-    )
+    wanted = links.c.invite.in_(select(bulk.given(connection.dialect.name, links.c.invite)))
+    most = select(func.count()).where(wanted).group_by(links.c.invite).order_by(func.count().desc()).limit(1)
+    return connection.scalar(most, bulk.rows([[each] for each in ids])) or 0

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, String, Table, Text, select
+from sqlalchemy import Boolean, Column, Connection, Double, ForeignKey, String, Table, Text, bindparam, select
 
+from app.store import bulk
 from app.store.listing import AnyRow
 from app.store.schema import metadata
 
@@ -22,10 +23,16 @@ objections = Table(
 )
 
 
-def statuses(connection: Connection, election: str, contest: str, rehearsal: bool) -> Sequence[AnyRow]:
+_STATUSES = select(objections.c.box, objections.c.status).filter_by(
+    election=bindparam("election"), contest=bindparam("contest"), rehearsal=bindparam("rehearsal")
+)
+
+
+def statuses(connection: Connection, election: str, contest: str, rehearsal: bool) -> Sequence[Sequence[str]]:
     """Each box, and its status."""
-    query = select(objections.c.box, objections.c.status)
-    return connection.execute(query.filter_by(election=election, contest=contest, rehearsal=rehearsal)).all()
+    return bulk.fetch(
+        connection, _STATUSES, {"election": election, "contest": contest, "rehearsal": rehearsal}
+    )
 
 
 def of_boxes(

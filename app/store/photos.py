@@ -14,11 +14,12 @@ from sqlalchemy import (
     LargeBinary,
     String,
     Table,
+    bindparam,
     func,
     select,
 )
 
-from app.store.listing import AnyRow
+from app.store.listing import AnyRow, fetch_rows
 from app.store.schema import metadata
 
 photos = Table(
@@ -41,13 +42,15 @@ photos = Table(
     Index(None, "invite", "bytes"),
 )
 
-_FACTS = select(*(column for column in photos.c if column.name not in ("thumbnail", "original")))
+_FACTS = select(*(column for column in photos.c if column.name not in ("thumbnail", "original"))).where(
+    photos.c.election == bindparam("election"), photos.c.id.in_(bindparam("ids", expanding=True))
+)
 
 
 def facts(connection: Connection, election: str, ids: Collection[str]) -> dict[str, AnyRow]:
     """All but the pictures, of those that have arrived."""
-    query = _FACTS.where(photos.c.election == election, photos.c.id.in_(ids))
-    return {row.id: row for row in connection.execute(query)} if ids else {}
+    rows = fetch_rows(connection, _FACTS, {"election": election, "ids": list(ids)}) if ids else []
+    return {row.id: row for row in rows}
 
 
 def content(

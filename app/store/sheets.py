@@ -1,6 +1,6 @@
 """Result sheets. A row is one version; only a coordinator's decisions about it ever change."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -18,12 +18,13 @@ from sqlalchemy import (
     bindparam,
     func,
     select,
+    text,
 )
 
 from app.domain.sheet import Figures, Queue, Sheet, queues
 from app.store.changes import announce
 from app.store.invites import invites
-from app.store.listing import AnyRow, Mask, among
+from app.store.listing import AnyRow, Mask, among, fetch_rows, in_key_order, wanting
 from app.store.schema import metadata
 
 sheets = Table(
@@ -60,6 +61,13 @@ _OF_ELECTION = _WITH_SENDER.where(sheets.c.election == bindparam("election"))
 _FIND = _OF_ELECTION.where(sheets.c.id == bindparam("id"))
 _OF_BOX = _OF_ELECTION.where(sheets.c.contest == bindparam("contest"), sheets.c.box == bindparam("box"))
 _UPDATE = sheets.update().where(sheets.c.election == bindparam("of"), sheets.c.id == bindparam("sheet"))
+_BY_ID = _OF_ELECTION.where(sheets.c.id.in_(bindparam("ids", expanding=True)))
+_AFTER = select(
+    _OF_ELECTION.where(sheets.c.id > bindparam("after"), among(sheets.c.position))
+    .order_by(sheets.c.id)
+    .limit(bindparam("limit"))
+    .subquery("page")
+).order_by(text("page.id"))
 
 
 def from_row(row: AnyRow) -> Sheet:
@@ -118,30 +126,28 @@ def settle(connection: Connection, election: str, contest: str, box: str) -> Non
 def queue_lengths(connection: Connection, election: str, rehearsal: bool, wanted: Mask) -> dict[Queue, int]:
     query = select(sheets.c.queue, func.count()).group_by(sheets.c.queue)
     query = query.where(
-        sheets.c.election == election, sheets.c.rehearsal == rehearsal, among(sheets.c.position, wanted)
+        sheets.c.election == election, sheets.c.rehearsal == rehearsal, among(sheets.c.position)
     )
-    return dict(connection.execute(query).all())
+    return dict(connection.execute(query, wanting(wanted)).all())
 
 
 def in_queue(
     connection: Connection, election: str, rehearsal: bool, wanted: Mask, queue: Queue, rows: slice
-) -> Sequence[AnyRow]:
+) -> list[AnyRow]:
     """What waits for a decision comes oldest first, and the rest newest first."""
     waiting = queue in ("to_type", "failed_sums", "to_check")
     order = [column if waiting else column.desc() for column in sheets.c["received_at", "position"]]
-    query = _OF_ELECTION.where(
-        sheets.c.rehearsal == rehearsal, sheets.c.queue == queue, among(sheets.c.position, wanted)
-    )
-    return connection.execute(
-        query.order_by(*order).slice(rows.start, rows.stop), {"election": election}
-    ).all()
+    query = select(sheets.c.id).filter_by(election=election, rehearsal=rehearsal, queue=queue)
+    page = query.where(among(sheets.c.position)).order_by(*order).slice(rows.start, rows.stop)
+    ids = connection.scalars(page, wanting(wanted)).all()
+    return sorted(by_id(connection, election, ids), key=lambda row: ids.index(row.id))
 
 
-def by_id(connection: Connection, election: str, ids: Collection[str]) -> Sequence[AnyRow]:
-    return connection.execute(_OF_ELECTION.where(sheets.c.id.in_(ids)), {"election": election}).all()
+def by_id(connection: Connection, election: str, ids: Sequence[str]) -> list[AnyRow]:
+    return fetch_rows(connection, _BY_ID, {"election": election, "ids": ids})
 
 
-def after(connection: Connection, election: str, wanted: Mask, sheet: str, limit: int) -> Sequence[AnyRow]:
+def after(connection: Connection, election: str, wanted: Mask, sheet: str, limit: int) -> list[AnyRow]:
     """In order of id."""
-    query = _OF_ELECTION.where(sheets.c.id > sheet, among(sheets.c.position, wanted))
-    return connection.execute(query.order_by(sheets.c.id).limit(limit), {"election": election}).all()
+    values = {"election": election, "after": sheet, "limit": limit, **wanting(wanted)}
+    return in_key_order(connection, fetch_rows(connection, _AFTER, values), "id")

@@ -74,8 +74,8 @@ def test_someone_is_invited_called_moved_and_revoked(election, visit):
     assert_sound(page)
     press(page, "Move")
     dialog.get_by_label("district").select_option("KOZAN")
-    expect(dialog.get_by_role("checkbox")).to_have_count(1)
-    dialog.get_by_role("checkbox").check()
+    expect(dialog.get_by_label("Every box of KOZAN")).to_have_attribute("required", "")
+    dialog.get_by_role("checkbox", name="1001").check()
     press(dialog, "Move")
     expect(page.get_by_role("article")).to_contain_text("ADANA / KOZAN")
     assert election.send(numbered("A"), "b3", token=token).is_success

@@ -62,20 +62,26 @@ function boxSelect(boxes, path) {
 /** @param {import("./labels.js").Box[]} boxes @param {string[]} path @param {string[]} ticked */
 function scopeFields(boxes, path, ticked) {
   const schools = [...new Set(boxes.map(({ school }) => school ?? ""))].filter(Boolean).sort(byName);
-  const list = h("div", { class: "place-boxes" });
+  const list = h("div", { class: "place-boxes", onchange: requireWhole });
   const select = h("select", { name: "school", onchange: showBoxes }, h("option", { value: "" }, t("All")), schools.map((name) => h("option", { value: name }, name)));
+  const [whole, wholeName] = [h("input", { type: "checkbox" }), h("span")];
+  const wholeField = h("label", { class: "check" }, whole, wholeName);
+
+  // A box that was forgotten must not give someone a whole region, so that has to be asked for.
+  function requireWhole() {
+    wholeField.hidden = list.querySelector(":checked") !== null;
+    whole.required = !wholeField.hidden;
+  }
 
   function showBoxes() {
     const shown = boxes.filter(({ school }) => !select.value || school === select.value);
     fill(list, shown.map((box) => h("label", { class: "check" }, h("input", { type: "checkbox", name: "box", value: box.id, checked: ticked.includes(box.id) }), boxLabel(box, path))));
+    fill(wholeName, t("Every box of {place}", { place: select.value || path.at(-1) || page.election.name }));
+    requireWhole();
   }
 
   showBoxes();
-  return [
-    schools.length > 0 && h("label", {}, t("School"), select),
-    boxes.length > 0 && h("fieldset", {}, h("legend", { class: "small" }, t("Boxes")), list),
-    h("p", { class: "muted small" }, t("With no box ticked, the link covers every box of the school or region.")),
-  ];
+  return [schools.length > 0 && h("label", {}, t("School"), select), boxes.length > 0 && h("fieldset", {}, h("legend", { class: "small" }, t("Boxes")), list), wholeField];
 }
 
 /** @param {FormData} data */

@@ -22,8 +22,8 @@ function actions(sheet, done) {
   const isWaiting = sheet.status === "submitted";
   const isQuiet = ["replaced", "excluded"].includes(sheet.queue);
   const main = [
-    isWaiting && sheet.counts && setStatus(t("Accept"), "accepted", "small primary"),
-    actionButton(sheet.counts ? t("Correct") : t("Type in"), () => typeIn(sheet).then(done), sheet.counts ? "small" : "small primary"),
+    isWaiting && sheet.counts && setStatus(t("Accept"), "accepted", sheet.failed_sums.length ? "small" : "small primary"),
+    actionButton(sheet.counts ? t("Change figures") : t("Type in"), () => typeIn(sheet).then(done), sheet.counts ? "small" : "small primary"),
     isWaiting ? setStatus(t("Reject"), "rejected") : setStatus(t("Take the decision back"), "submitted"),
     callButton(sheet.sender),
   ];

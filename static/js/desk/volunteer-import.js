@@ -57,9 +57,9 @@ function showPreview(plan) {
     result,
     h("p", { class: "notice" }, t("Rows: {rows}. New people: {new}. Already invited: {known}. Bad rows: {bad}.", plan)),
     plan.notes.map((/** @type {string} */ note) => h("p", { class: "notice warn" }, note)),
-    plan.problems.length > 0 && h("ul", { class: "notice bad problems", role: "alert" }, plan.problems.map((/** @type {string} */ problem) => h("li", {}, problem))),
+    plan.problems.length > 0 && h("div", { class: "notice bad stack tight", role: "alert" }, plan.problems.map((/** @type {string} */ problem) => h("p", {}, problem))),
     plan.new > 0 && [
-      h("div", { class: "card scroll", tabindex: 0, role: "group", "aria-label": t("The first new people") }, table),
+      h("div", { class: "card scroll preview", tabindex: 0, role: "group", "aria-label": t("The first new people") }, table),
       h("p", {}, actionButton(label, () => send({ skip_bad_rows: plan.bad > 0 }, showDone), "primary")),
     ],
   );
