@@ -1,9 +1,9 @@
 """The coordinator's lists and exports on a national night, through a real server on loopback.
 
-python -m benchmarks.desk [--data NIGHTS] [--database URL]
+python -m benchmarks.desk [--data FOLDER] [--database URL]
 
-NIGHTS holds turkey-2023-runoff, whose boxes are used. Without it as many are made up. The volunteers, tallies,
-sheets and official results are always made up, and the evidence is put straight into the database.
+FOLDER holds nights/turkey-2023-runoff, whose boxes are used. Without it as many are made up. The volunteers,
+tallies, sheets and official results are always made up, and the evidence is put straight into the database.
 """
 
 import argparse
@@ -28,6 +28,7 @@ from app.store.incidents import incidents
 from app.store.objections import objections
 from app.store.sheets import sheets
 from app.store.tallies import batches, tallies, tally_key
+from tests.support.reports import send_sheet
 from tests.support.server import ADMIN_TOKEN, Election, Server, expect_status, numbered
 
 BOXES, VOLUNTEERS, SHEETS, TAPS = 192_214, 50_000, 100_000, 20
@@ -41,7 +42,7 @@ def as_csv(headers: list[str], rows: list[list]) -> bytes:
 
 def boxes_file(data: Path | None) -> bytes:
     if data:
-        return (data / "turkey-2023-runoff" / "boxes.csv.gz").read_bytes()
+        return (data / "nights" / "turkey-2023-runoff" / "boxes.csv.gz").read_bytes()
     rows = [[f"P{at // 2400}", f"D{at // 200}", f"N{at // 4}", 1001 + at % 200, 330] for at in range(BOXES)]
     return as_csv(["province", "district", "neighbourhood", "box", "registered"], rows)
 
@@ -180,13 +181,16 @@ def exports(election: Election, province: str) -> None:
         print(f"{label:26} {size / 1e6:8.1f} {first:8.2f} {took:8.2f} {most - before:10.0f}")
 
 
-def single_jobs(election: Election) -> None:
+def single_jobs(election: Election, boxes: list[list]) -> None:
     print()
     address = {"address": "https://sandik.example"}
     with timed("400 cards"):
         expect_status(election.post("/volunteers/cards", json=address | {"limit": 400}), 200)
     with timed(f"{VOLUNTEERS:,} links as CSV"):
         expect_status(election.post("/volunteers/links", json=address), 200)
+    with timed("200 sheets, one after the other"):
+        for box in boxes[:200]:
+            send_sheet(election, box[4], counts={"A": 150, "B": 130})
     noise = np.random.default_rng(0).integers(90, 170, (3000, 4000, 1), np.uint8)
     Image.fromarray(noise.repeat(3, axis=2)).save(photo := io.BytesIO(), "JPEG", quality=70)
     with timed(f"store a photo of 12 megapixels and {photo.tell() / 1e6:.1f} MB"):
@@ -202,7 +206,7 @@ def main() -> None:
         election, boxes = set_up(server, options.data, chance)
         lists(election, boxes, chance)
         exports(election, chance.choice(boxes)[0])
-        single_jobs(election)
+        single_jobs(election, boxes)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from app.domain.errors import BadInput, TooLarge
 
@@ -16,6 +17,16 @@ THUMBNAIL_PIXELS, SHOWN_PIXELS = 320, 2_000
 # `examine` checks the size before anything is decoded. Pillow's own check warns about real phones' photos.
 Image.MAX_IMAGE_PIXELS = None
 
+# By EXIF orientation. Pillow's `exif_transpose` also writes the metadata back, and fails where that is damaged.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _MARKER = re.compile(rb"\xff([^\x00\x01\xd0-\xd8\xff])")
 _END, _COMMENT, _APPLICATION, _ADOBE_COLOURS = 0xD9, 0xFE, range(0xE0, 0xF0), 0xEE
 
@@ -49,12 +60,20 @@ def shown_copy(content: bytes, pixels: int = SHOWN_PIXELS) -> bytes:
     return _encoded(_upright(image), "JPEG", quality=85)
 
 
+def _orientation(image: Image.Image) -> int:
+    """Damaged metadata, of which Pillow's parser complains in many ways, is no reason to lose a photo."""
+    with suppress(Exception):
+        if (orientation := image.getexif().get(ExifTags.Base.Orientation)) in _TURNS:
+            return int(orientation)
+    return 1
+
+
 def _upright(image: Image.Image) -> Image.Image:
     """On a blank canvas, which takes over nothing but the pixels."""
-    turned = ImageOps.exif_transpose(image).convert("RGBA")
-    canvas = Image.new("RGB", turned.size, "white")
-    canvas.paste(turned, mask=turned)
-    return canvas
+    pixels, canvas = image.convert("RGBA"), Image.new("RGB", image.size, "white")
+    canvas.paste(pixels, mask=pixels)
+    turn = _TURNS.get(_orientation(image))
+    return canvas if turn is None else canvas.transpose(turn)
 
 
 def _encoded(image: Image.Image, kind: str, **options: object) -> bytes:
@@ -67,8 +86,8 @@ def without_metadata(content: bytes) -> bytes:
     image = _open(content)
     if _format(image) != "JPEG":
         return _encoded(_upright(image), _format(image), lossless=True)
-    orientation, exif = image.getexif().get(ExifTags.Base.Orientation), Image.Exif()
-    exif[ExifTags.Base.Orientation] = orientation if orientation in range(1, 9) else 1
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = _orientation(image)
     kept = exif.tobytes()
     return b"".join([b"\xff\xd8\xff\xe1", (len(kept) + 2).to_bytes(2), kept, *_picture_segments(content)])
 

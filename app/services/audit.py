@@ -1,7 +1,5 @@
 """Reading the trail of who changed what."""
 
-from itertools import islice
-
 from sqlalchemy import Connection
 
 from app.schemas.evidence import AuditEntry, AuditFilter, AuditTrail, Person
@@ -13,17 +11,22 @@ from app.store import audit, invites
 def trail(connection: Connection, access: Access, wanted: AuditFilter) -> AuditTrail:
     """A coordinator of some regions sees what was done in their boxes, and what they did themselves."""
     caller, directory = access.invite, access.directory
-    sees_all, covered = caller.scope.covers_region(()), caller.scope.mask(directory).tobytes()
-    entries = audit.newest_first(connection, access.election.id, wanted.before, wanted.box, wanted.topic)
-    visible = (
-        entry
-        for entry, box, author in entries
-        if sees_all
-        or author == caller.id
-        or (box in directory.positions and covered[directory.positions[box]])
+    boxes, author = None, None
+    if wanted.box:
+        boxes = [access.box(wanted.box).id]
+    elif not caller.scope.covers_region(()):
+        boxes = [directory.boxes[at].id for at in caller.scope.mask(directory).nonzero()[0].tolist()]
+        author = caller.id
+    found = audit.newest_first(
+        connection,
+        access.election.id,
+        wanted.limit + 1,
+        before=wanted.before,
+        topics=wanted.topic,
+        boxes=boxes,
+        author=author,
     )
-    ids = list(islice(visible, wanted.limit + 1))
-    rows = audit.by_id(connection, ids[: wanted.limit])
+    rows = found[: wanted.limit]
     named = {each for row in rows for each in (row.invite, row.details.get("subject")) if each}
     people = {
         each.id: Person(id=each.id, role=each.role, name=each.name)
@@ -46,4 +49,4 @@ def trail(connection: Connection, access: Access, wanted: AuditFilter) -> AuditT
         )
         for row in rows
     ]
-    return AuditTrail(items=items, next=items[-1].id if len(ids) > wanted.limit else None)
+    return AuditTrail(items=items, next=items[-1].id if len(found) > wanted.limit else None)

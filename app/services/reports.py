@@ -145,7 +145,8 @@ async def receive_incident(access: Access, incident_id: str, given: IncidentIn) 
             id=incident_id,
             invite=access.invite.id,
             position=position,
-            rehearsal=election.is_rehearsal(at, given.rehearsal),
+            # By the time alone: a phone that has missed the end of the rehearsal must still reach someone.
+            rehearsal=election.is_rehearsal(at, None),
             started_at=at,
             received_at=now,
             **content,

@@ -9,11 +9,12 @@ import numpy as np
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
+from app.domain.election import lies_in
 from app.domain.errors import BadInput, Refusal, TooLarge
 from app.domain.matching import AMBIGUOUS, BoxIndex
 from app.domain.roles import Invite, Role, Scope
 from app.domain.text import fold, mark
-from app.files.layout import Expect, Layout, read_layout
+from app.files.layout import UNPLACED, Expect, Layout, read_layout
 from app.files.source import Upload
 from app.files.volunteers import VOLUNTEERS, VolunteerRows, volunteer_rows
 from app.schemas.invites import InviteIn
@@ -54,16 +55,16 @@ class _Placer:
 
     def scope(self, at: int) -> dict[str, object]:
         keys, box = self._rows.keys, self._matched[at]
-        if box >= 0:
+        path, number, given_id = keys.paths[at], keys.numbers and keys.numbers[at], keys.ids and keys.ids[at]
+        depth = keys.levels[len(path) - 1] + 1 if path else 0
+        region = self._boxes[self._examples[at]].path[: self._depths[at]]
+        # An `id` that contradicts the row's region is the volunteer's own, and not a box's.
+        if box >= 0 and (number or lies_in(self._boxes[box].path, region)):
             return {"boxes": [self._boxes[box].id]}
         if box == AMBIGUOUS:
             raise BadInput("ambiguous_box", "{name} fits several boxes. Add its regions.", name=keys.name(at))
-        path = keys.paths[at]
-        depth = keys.levels[len(path) - 1] + 1 if path else 0
-        # An `id` beside a region or a school is as likely to be the volunteer's own.
-        if (keys.numbers and keys.numbers[at]) or self._depths[at] != depth:
+        if number or len(region) != depth or (given_id and not path and not self._rows.schools[at]):
             raise BadInput("unknown_place", "{name} is not among the boxes and regions.", name=keys.name(at))
-        region = self._boxes[self._examples[at]].path[:depth]
         if school := self._rows.schools[at]:
             return self._school(region, school)
         return {"regions": [region]} if region else {}
@@ -113,6 +114,10 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
             "too_many_volunteers", "One file may hold {limit} volunteers. Split it.", limit=MAX_ROWS
         )
     rows = volunteer_rows(layout, expect)
+    if unread := layout.having(UNPLACED):
+        table.note(
+            mark("Columns that were not read: {names}."), names=", ".join(each.header for each in unread)
+        )
     placer = _Placer(access, rows)
     existing = access.hub.database.read_now(stored_invites.of_election, access.election.id)
     invited: dict[Hashable, list[Scope]] = {}
@@ -124,7 +129,7 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
 
     plan, known = Plan(layout, {invite.id for invite in existing}), set()
     people: dict[Hashable, InviteIn] = {}
-    elsewhere = np.zeros(len(table), np.bool_)
+    regional, elsewhere = np.zeros((2, len(table)), np.bool_)
     for at, row in enumerate(table.rows.tolist()):
         try:
             given, scope = _wanted(access, rows, at, placer)
@@ -133,6 +138,7 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
                 BadInput("bad_row", "{file}, row {row}: {cause}", file=table.name, row=row, cause=refusal)
             )
             continue
+        regional[at] = given.role == "observer" and bool(scope.regions) and not scope.school
         person = _person(given.name, given.phone, given.role, scope)
         if person in invited:
             known.add(person)
@@ -142,11 +148,12 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
         else:
             people[person] = given
             plan.rows.append(row)
-    if elsewhere.any():
-        table.note(
-            mark("Already invited to another place, and not moved: row {rows}."),
-            rows=table.list_rows(elsewhere),
-        )
+    for which, template in (
+        (regional, mark("Observers with no school or box, whose link covers a whole region: row {rows}.")),
+        (elsewhere, mark("Already invited to another place, and not moved: row {rows}.")),
+    ):
+        if which.any():
+            table.note(template, rows=table.list_rows(which))
     plan.drafts, plan.known = invites.draft(access, list(people.values())), len(known)
     return plan
 

@@ -1,11 +1,11 @@
 """The trail of who changed what. It names invites by id alone, so that identities can be erased."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Index, String, Table, or_, select
 
-from app.store.listing import AnyRow
+from app.store.listing import AnyRow, one_of
 from app.store.schema import Serial, metadata
 
 audit = Table(
@@ -19,6 +19,8 @@ audit = Table(
     Column("box", String(64)),
     Column("details", JSON, nullable=False),
     Index(None, "election", "id"),
+    Index(None, "election", "box", "id"),
+    Index(None, "election", "invite", "id"),
 )
 
 
@@ -44,21 +46,31 @@ def record(
 
 
 def newest_first(
-    connection: Connection, election: str, before: int | None, box: str | None, topics: Sequence[str]
-) -> Iterator[tuple[int, str | None, str | None]]:
-    """The id, box and author of each entry, read only as far as they are asked for."""
-    query = select(*audit.c["id", "box", "invite"]).where(audit.c.election == election)
-    if box:
-        query = query.where(audit.c.box == box)
+    connection: Connection,
+    election: str,
+    limit: int,
+    *,
+    before: int | None = None,
+    topics: Sequence[str] = (),
+    boxes: Sequence[str] | None = None,
+    author: str | None = None,
+) -> Sequence[AnyRow]:
+    """Entries whose action starts with any of the topics. `boxes` limits them to those boxes' and the author's."""
+    query = select(audit.c.id).where(audit.c.election == election)
+    if before:
+        query = query.where(audit.c.id < before)
     if topics:
         query = query.where(or_(*(audit.c.action.startswith(topic, autoescape=True) for topic in topics)))
-    query, size = query.order_by(audit.c.id.desc()), 100
-    while rows := connection.execute(
-        (query.where(audit.c.id < before) if before else query).limit(size)
-    ).all():
-        yield from rows
-        before, size = rows[-1].id, min(size * 4, 10_000)
-
-
-def by_id(connection: Connection, ids: Sequence[int]) -> Sequence[AnyRow]:
-    return connection.execute(select(audit).where(audit.c.id.in_(ids)).order_by(audit.c.id.desc())).all()
+    if boxes is None:
+        ids = list(connection.scalars(query.order_by(audit.c.id.desc()).limit(limit)))
+    else:
+        # Ordered by an expression, or the database would walk the whole trail in search of a few boxes.
+        in_boxes = query.where(one_of(connection, audit.c.box, boxes)).order_by((audit.c.id + 0).desc())
+        ids = list(connection.scalars(in_boxes.limit(limit)))
+        if author:
+            ids += connection.scalars(
+                query.where(audit.c.invite == author).order_by(audit.c.id.desc()).limit(limit)
+            )
+    return connection.execute(
+        select(audit).where(audit.c.id.in_(ids)).order_by(audit.c.id.desc()).limit(limit)
+    ).all()

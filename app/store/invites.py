@@ -23,6 +23,7 @@ from sqlalchemy import (
 from app.domain.roles import Invite, Scope
 from app.store import bulk
 from app.store.changes import announce
+from app.store.listing import one_of
 from app.store.schema import metadata
 
 invites = Table(
@@ -142,6 +143,5 @@ def add_links(connection: Connection, hashes: dict[str, str]) -> None:
 
 def most_links(connection: Connection, ids: Sequence[str]) -> int:
     """Of any one of these invites."""
-    wanted = links.c.invite.in_(select(bulk.given(connection.dialect.name, links.c.invite)))
-    most = select(func.count()).where(wanted).group_by(links.c.invite).order_by(func.count().desc()).limit(1)
-    return connection.scalar(most, bulk.rows([[each] for each in ids])) or 0
+    counted = select(func.count()).where(one_of(connection, links.c.invite, ids)).group_by(links.c.invite)
+    return connection.scalar(counted.order_by(func.count().desc()).limit(1)) or 0

@@ -5,14 +5,29 @@ election, and each row looks up its own.
 """
 
 from collections import namedtuple
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
-from sqlalchemy import Boolean, ColumnElement, Connection, LargeBinary, Row, bindparam, func, literal, or_
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Row,
+    Text,
+    bindparam,
+    cast,
+    func,
+    literal,
+    or_,
+    select,
+)
 
 from app.store import bulk
 
@@ -32,13 +47,21 @@ def wanting(boxes: Mask) -> dict[str, object]:
     return {"everywhere": everywhere, "mask": b"" if everywhere else boxes.tobytes()}
 
 
+def one_of(connection: Connection, column: ColumnElement[str], values: Sequence[str]) -> ColumnElement[bool]:
+    """`IN`, for more values than a statement may have parameters."""
+    text = literal(orjson.dumps(values).decode(), Text)
+    is_sqlite = connection.dialect.name == "sqlite"
+    each = func.json_each(text) if is_sqlite else func.json_array_elements_text(cast(text, JSON))
+    return column.in_(select(each.table_valued("value").c.value))
+
+
 def fetch_rows(connection: Connection, query: bulk.Query, values: Mapping[str, object]) -> list[AnyRow]:
     """As `bulk.fetch`, but the rows' columns have their names."""
     return list(map(_row_maker(query), bulk.fetch(connection, query, values)))
 
 
 def in_key_order(connection: Connection, rows: list[AnyRow], key: str) -> list[AnyRow]:
-    """PostgreSQL's rows are in the query's order already, which follows its locale. SQLite orders as Python does."""
+    """PostgreSQL's rows come in order, which is its locale's. SQLite's order is Python's."""
     return sorted(rows, key=attrgetter(key)) if connection.dialect.name == "sqlite" else rows
 
 

@@ -138,7 +138,7 @@ def test_a_call_for_help_reaches_its_coordinator_live_and_comes_first(election):
     with Client(election.server.url, coordinator) as client:
         updates = client.follow(f"{election.api}/incidents/live")
         assert next(updates)["total"] == 1
-        send_incident(election, "help", "call", token)
+        send_incident(election, "help", "call", token, rehearsal=True)
         assert [each["id"] for each in next(updates)["items"]] == ["call", "earlier"]
         updates.close()
         for change, status in (

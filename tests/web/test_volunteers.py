@@ -59,7 +59,8 @@ def test_a_file_sent_again_moves_nobody_back_and_lets_nobody_back_in(election):
     election.request("DELETE", f"/invites/{second['id']}")
     again = upload(election, FILE + "Deniz;;;ADANA;KOZAN;;\n")
     assert (again["new"], again["known"]) == (1, 3)
-    assert "not moved: row 2" in again["notes"][-1]
+    assert "whole region: row 6" in again["notes"][0]
+    assert "not moved: row 2" in again["notes"][1]
     assert names(election, box="b3") == ["Ayşe", "Deniz"]
 
 

@@ -89,5 +89,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_sheets_queue", "sheets", ["election", "rehearsal", "queue", "received_at", "position"]
     )
+    for column in ("box", "invite"):
+        op.create_index(f"ix_audit_election_{column}_id", "audit", ["election", column, "id"])
     op.create_index("ix_photos_invite_bytes", "photos", ["invite", "bytes"])
     op.create_index("ix_incidents_status", "incidents", ["election", "rehearsal", "status", "position"])
