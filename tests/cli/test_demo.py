@@ -47,11 +47,15 @@ def test_the_invented_night_shows_everything_and_leaves_a_box_to_the_visitor(tmp
         [box] = re.findall(r"/boxes/(\w+)/", text)
         assert visitor.box_result("demo", box, "vote")["source"] == "prior"
         tally = visitor.tally("demo", box, "vote")
-        tally.ballot("Fig")
-        assert tally.send()["forecast"]["prior"] != "flat"
+        before = tally.send()["forecast"]["choices"]["Fig"]["rate"]
+        for choice in ["Fig", "Fig", "Quince", "Fig", "Fig"] * 4:
+            tally.ballot(choice)
+        after = tally.send()["forecast"]["choices"]["Fig"]["rate"]
+        print(before, after)
+        assert after["mean"] > before["mean"] + 0.1
         assert admin.incidents("demo").total > 0
         assert admin.sheets("demo", queue="to_type").total > 0
-        assert admin.official("demo", "vote").total == 1_519
+        assert admin.official("demo", "vote").total == 1_520
         wanted = {"sums", "sheet_taps", "official"}
         eventually(lambda: {alert.check for alert in admin.alerts("demo", limit=200).items} >= wanted)
 

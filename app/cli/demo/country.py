@@ -34,6 +34,10 @@ _NATIONAL_TASTE = np.array([0.0, 0.0, -1.2])
 _RURAL_TASTE = np.array([0.55, 0.0, 0.0])
 _TOWN_SWING = np.array([0.0, 0.6, -0.1])
 _TURNOUT, _INVALID_SHARE = 0.86, 0.015
+# The visitor's. With no previous result and no neighbour, little is known of it, so each tap moves its forecast.
+_NEW_BOX = BoxIn(
+    id="yours", path=("Ankara", "New Quarter"), number="1001", registered=120, school="Your School"
+)
 
 
 class _District(NamedTuple):
@@ -75,9 +79,9 @@ def invented(rng: np.random.Generator) -> Scenario:
         name="Demo: the fruit of the year (invented)",
         levels=_LEVELS,
         choices=_CHOICES,
-        boxes=boxes,
-        ballots=np.column_stack([votes, invalid]),
-        order=np.argsort(registered * rng.lognormal(0, 0.35, len(boxes))),
+        boxes=[*boxes, _NEW_BOX],
+        ballots=np.pad(np.column_stack([votes, invalid]), [(0, 1), (0, 0)]),
+        order=np.append(np.argsort(registered * rng.lognormal(0, 0.35, len(boxes))), len(boxes)),
         previous=Upload("previous.csv", previous),
         boundaries=[
             Upload("provinces.geojson", OUTLINES.read_bytes()),
