@@ -89,10 +89,17 @@ def first_tenth(table: bytes) -> bytes:
     return b"".join(lines[: len(lines) // 10 + 1])
 
 
+def ten_times(table: bytes) -> bytes:
+    header, *lines = table.splitlines(keepends=True)
+    return header + b"".join(b"%d %s" % (copy, line) for copy in range(10) for line in lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="The folder that holds nights/")
-    night = parser.parse_args().data / "nights" / "turkey-2023-runoff"
+    parser.add_argument("--large", action="store_true", help="Also ten Turkeys: a minute more, and 5 GB")
+    arguments = parser.parse_args()
+    night = arguments.data / "nights" / "turkey-2023-runoff"
     boxes, previous, results = (
         gzip.decompress((night / f"{name}.csv.gz").read_bytes()) for name in ("boxes", "previous", "results")
     )
@@ -117,14 +124,15 @@ def main() -> None:
         except ApiError as error:
             print(f"A gzip past the limit: {error.code} after {time.perf_counter() - start:.2f} s")
 
-    costs = []
-    for tables in ((first_tenth(boxes), first_tenth(previous)), (boxes, previous)):
+    sizes = [("a tenth", first_tenth), ("all", bytes), *[("ten times all", ten_times)] * arguments.large]
+    before = None
+    for name, resized in sizes:
+        tables = resized(boxes), resized(previous)
         with fresh_election() as (election, client), watched(election, 0) as alone:
             set_up(election, client, *tables)
-        costs.append(alone.cpu)
-    print(
-        f"CPU for a tenth and for all: {costs[0]:.2f} s, {costs[1]:.2f} s: {costs[1] / costs[0]:.1f}× (target 10)"
-    )
+        growth = f": {alone.cpu / before:.1f}× (target about 10)" if before else ""
+        print(f"Without taps, {name}: {alone.peak / 1e6:.0f} MB, {alone.cpu:.2f} s of CPU{growth}")
+        before = alone.cpu
 
     header, *rows = (line.split(",") for line in boxes.decode().splitlines() if '"' not in line)
     workbook = b"".join(xlsx_blocks(header, ([*row[:3], *map(int, row[3:])] for row in rows)))

@@ -232,12 +232,13 @@ def _level_name(column: Column) -> str:
 def _level_columns(table: Table, keys: list[str], roles: list[str], kind: Kind) -> list[int]:
     """The unplaced columns that could be levels: those with a level's name, and those before the box's."""
     edge = next((roles.index(name) for name in ("box", "registered") if name in roles), len(roles))
-    # In a table of votes, numbers name regions only on the way from the largest level to the box.
+    # Numbers name regions only on the way from the largest level to the box.
     numbered_until = edge if "box" in roles and LEVEL not in "".join(roles[edge:]) else 0
 
     def can_name_regions(at: int) -> bool:
         column = table.columns[at]
-        if kind.has_choices and at >= numbered_until and could_be_choice(column):
+        is_named = keys[at] in LEVELS and not kind.has_choices
+        if at >= numbered_until and not is_named and could_be_choice(column):
             return False
         if keys[at] in LEVELS:
             return any(column.values) or not len(table)

@@ -23,7 +23,10 @@ def suggest_choices(layout: Layout) -> list[tuple[int, str]]:
     total = np.zeros(len(layout.table))
     for taken, at in enumerate(reversed(numeric), 1):
         total += figures(columns[at])
-        if taken > 1 and at > 0 and len(total) > 2 and np.mean(figures(columns[at - 1]) == total) > 0.9:
+        # Small parties agree by having no votes, and the first choice may equal the others by chance.
+        if taken < 2 or len(total) < 3 or at - 1 in (-1, numeric[0]):
+            continue
+        if np.mean((figures(columns[at - 1]) == total) & (total > 0)) > 0.9:
             numeric = numeric[-taken:]
             break
     if (summed := sum_among([columns[at] for at in numeric])) is not None:

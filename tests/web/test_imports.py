@@ -240,3 +240,9 @@ def test_two_servers_import_at_once_while_taps_flow_and_nothing_doubles(postgres
         assert sorted(each.result().added for each in imports) == [0, 0, 0, 3_000]
         assert other.http.get(election.api + "/setup").json()["boxes"] == 3_004
     assert election.result()["counts"]["A"] == taps
+
+
+def test_parties_without_votes_do_not_hide_the_others(town):
+    rows = "".join(f"ADANA,SEYHAN,{1001 + n},{50 + n},40,0,0,0\n" for n in range(5))
+    report = upload(town, "previous", "province,district,box,V,W,X,Y,Z\n" + rows, preview=True)
+    assert report["choices"] == ["V", "W", "X", "Y", "Z"]
