@@ -35,6 +35,7 @@ def _lock(connection: Connection, access: Access, piece: AnyRow, target: str | N
 
 def decide_tally(connection: Connection, access: Access, tally_id: str, decision: TallyDecision) -> None:
     election = access.election.id
+    decisions.take_turn(connection, election)
     tally = decisions.find_tally(connection, election, tally_id)
     if tally is None:
         raise NotFound("unknown_tally", "This election has no such tally.")
@@ -51,6 +52,7 @@ def decide_tally(connection: Connection, access: Access, tally_id: str, decision
 
 def decide_sheet(connection: Connection, access: Access, sheet_id: str, decision: SheetDecision) -> None:
     election = access.election.id
+    decisions.take_turn(connection, election)
     sheet = sheet_in_scope(connection, access, sheet_id)
     touched = _lock(connection, access, sheet, decision.box)
     if decision.status == "accepted" and sheet.figures["counts"] is None:
@@ -80,6 +82,7 @@ def _versions(connection: Connection, election: str, sheet: AnyRow) -> list[str]
 def type_in(connection: Connection, access: Access, sheet_id: str, version_id: str, given: TypedIn) -> None:
     """Adds a version with the same photos and these figures."""
     election, now = access.election, time.time()
+    decisions.take_turn(connection, election.id)
     former = sheet_in_scope(connection, access, sheet_id)
     _lock(connection, access, former, None)
     figures = checked_figures(given, election.contest(former.contest))

@@ -154,6 +154,7 @@ async def amend(access: Access, invite_id: str, change: InviteChange) -> Invite:
         if changed.keys() & {"name", "phone"}:
             _record(connection, access, "invite.renamed", [after])
         if "excluded" in changed:
+            decisions.take_turn(connection, access.election.id)
             for box, contest in sorted(
                 {(row.box, row.contest) for row in decisions.reported_by(connection, after.id)}
             ):

@@ -11,6 +11,11 @@ from app.store.sheets import sheets
 from app.store.tallies import tallies, tally_key
 
 
+def take_turn(connection: Connection, election: str) -> None:
+    """Decisions are made one at a time, so that none looks for evidence where another has just moved it from."""
+    lock(connection, f"decisions {election}")
+
+
 def lock_box(connection: Connection, election: str, box: str) -> None:
     lock(connection, f"evidence {election} {box}")
 

@@ -184,3 +184,23 @@ def test_a_viewer_downloads_in_turkish(server, election, open_page):
         press(boxes, "xlsx")
     assert Path(saved.value.path()).read_bytes().startswith(b"PK")
     assert_sound(page)
+
+
+def test_evidence_is_entered_and_excluded_on_the_boxs_page(election, visit):
+    election.send(numbered("A"), token=election.invite(name="Ayşe")["token"])
+    page = visit("boxes/b1/contests/president")
+    dialog, tally = page.get_by_role("dialog"), page.locator("#evidence [data-tally]")
+    expect(tally).to_contain_text("Counts for this box")
+    press(tally, "Exclude all of this sender’s")
+    press(dialog, "Exclude")
+    expect(tally).to_contain_text("Excluded")
+    assert election.result()["source"] == "prior"
+    press(page, "Enter a sheet")
+    for choice in "AB":
+        dialog.get_by_label(choice, exact=True).fill("7")
+    dialog.get_by_label("Photo").set_input_files(
+        {"name": "p.jpg", "mimeType": "image/jpeg", "buffer": photo_bytes()}
+    )
+    press(dialog, "Save")
+    expect(page.locator("[data-sheet]").get_by_role("img")).to_be_visible()
+    assert election.result()["counts"] == {"A": 7, "B": 7}

@@ -55,3 +55,18 @@ def test_too_many_pixels_are_refused_by_the_header_alone(side):
     header = b"IHDR" + struct.pack(">II", side, side) + KINDS["png"][24:29]
     with pytest.raises(TooLarge):
         examine(KINDS["png"][:12] + header + struct.pack(">I", zlib.crc32(header)) + KINDS["png"][33:])
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_each_orientation_is_turned_as_pillow_turns_it(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.frombytes("L", (3, 2), bytes(range(6))).save(file := io.BytesIO(), "PNG", exif=exif)
+    assert upright(without_metadata(file.getvalue())).tobytes() == upright(file.getvalue()).tobytes()
+
+
+@pytest.mark.parametrize(("kind", "offset"), [("jpeg", 41), ("webp", 0)])
+def test_damaged_metadata_does_not_cost_the_photo(kind, offset):
+    content = bytearray(KINDS[kind])
+    content[content.index(b"MM\0*") + offset] = 1
+    assert examine(without_metadata(bytes(content)))[0] == examine(bytes(content))[0] == f"image/{kind}"
