@@ -12,11 +12,12 @@ from app.files.night import NightFiles, night_folder, read_night
 from app.stats.backtest import MEASURED, Backtest, Score, Summary, summarise
 from app.stats.replay import with_first_ballots
 from benchmarks.projection.box_priors import report_box_priors
+from benchmarks.projection.held_out import report_held_out
 from benchmarks.projection.nights import DRAWS, draw_boxes, variants
 from benchmarks.projection.peer import SETUPS, run_peer
 from benchmarks.projection.speed import report_speed
 
-PARTS = ("finished", "ballots", "box", "speed", "later", "harder", "peer")
+PARTS = ("finished", "ballots", "box", "speed", "later", "harder", "held-out", "peer")
 PEER_ERRORS = {
     "turkey-2023-runoff": 0.34,
     "turkey-2023-first-round": 1.25,
@@ -120,7 +121,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds nights/")
     parser.add_argument("--nights", nargs="+", help="only these")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS[:4])
-    parser.add_argument("--repeats", type=int, default=6, help="draws of boxes for each night")
+    parser.add_argument("--repeats", type=int, default=8, help="draws of boxes for each night")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has elex-model")
     options = parser.parse_args()
     root = options.data / "nights" if (options.data / "nights").is_dir() else options.data
@@ -140,6 +141,7 @@ def main() -> None:
         "speed": lambda: report_speed(nights[largest], options.peer_python if has_peer else None),
         "later": lambda: report_later(tests),
         "harder": lambda: report_harder(tests),
+        "held-out": lambda: report_held_out(tests),
         "peer": lambda: report_peer(nights, tests, options.peer_python),
     }
     for part in options.parts:

@@ -12,7 +12,7 @@ from app.stats.combinatorics import Floats
 from app.stats.night import Night
 from app.stats.projection.arrival import size_gap
 from app.stats.projection.features import turnout_design
-from app.stats.projection.regions import Flags, Regions
+from app.stats.projection.regions import Flags, Regions, row_sums
 from app.stats.projection.regression import Fitter, Sample
 from app.stats.projection.settings import Settings
 from app.stats.projection.traits import Traits
@@ -46,11 +46,11 @@ class Ballots:
 
 
 def finished(night: Night) -> Flags:
-    return np.asarray(night.complete | (night.counts.sum(axis=1) + night.invalid >= night.size))
+    return np.asarray(night.complete | (row_sums(night.counts) + night.invalid >= night.size))
 
 
 def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Settings) -> Ballots:
-    seen = (night.counts.sum(axis=1) + night.invalid).astype(float)
+    seen = (row_sums(night.counts) + night.invalid).astype(float)
     over = finished(night)
     plausible = np.where(traits.guessed, np.inf, 1.5 * traits.voters + 50)
     size = np.where(over, seen, np.where(night.size <= plausible, night.size, np.nan))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.stats.combinatorics import Floats
-from app.stats.projection.regions import Regions
+from app.stats.projection.regions import CHUNK, Regions
 from app.stats.projection.settings import Settings
 from app.stats.projection.traits import Traits
 
@@ -40,6 +40,7 @@ class Design:
     """The least that regions are expected to differ by, until the data say more."""
     size_columns: Sequence[int] = ()
     """Those that tell how large the box and its settlement are."""
+    leaning_columns: Sequence[int] = ()
 
 
 def _assemble(weights: Floats, blocks: Sequence[tuple[Floats, float, bool]]) -> tuple[Floats, Floats, Floats]:
@@ -47,12 +48,13 @@ def _assemble(weights: Floats, blocks: Sequence[tuple[Floats, float, bool]]) -> 
     columns = [(np.ones(len(weights)), 1.0, False)]
     for block, scale, relative in blocks:
         columns += [(column, scale, relative) for column in block.reshape(len(weights), -1).T]
-    features = np.empty((len(columns), len(weights)))
-    for row, (column, _, _) in zip(features, columns, strict=True):
-        row[:] = column
-    features[1:] -= (features[1:] @ weights)[:, None]
+    means = np.array([0, *(weights @ column for column, _, _ in columns[1:])])
+    features = np.empty((len(weights), len(columns)))
+    for start in range(0, len(weights), CHUNK):
+        part = slice(start, start + CHUNK)
+        features[part] = np.array([column[part] for column, _, _ in columns]).T - means
     scales = np.array([max(scale, 1e-6) for _, scale, _ in columns])
-    return features.T.copy(), scales, np.array([float(relative) for _, _, relative in columns])
+    return features, scales, np.array([float(relative) for _, _, relative in columns])
 
 
 def _size_steps(traits: Traits) -> Floats:
@@ -70,6 +72,7 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
     if traits.unknown.any() and not traits.unknown.all():
         blocks.append((traits.unknown.astype(float), 0.2, False))
     first_size = len(blocks) + 1
+    first_leaning = first_size + len(_SIZE_STEPS)
     blocks += [
         (_size_steps(traits), settings.box_size, True),
         (traits.oddness, 5 * settings.odd_box, True),
@@ -95,7 +98,8 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
         noise=np.column_stack([np.ones(len(voters)), traits.oddness**2, traits.mismatch, traits.coarse]),
         noise_guess=np.array([0.5, 4e-4, 0.1, 2e-3, 0.02]),
         least_spread=0.015 + 0.1 * float(traits.weights @ traits.unknown),
-        size_columns=[1, *range(first_size, first_size + len(_SIZE_STEPS))],
+        size_columns=[1, *range(first_size, first_leaning)],
+        leaning_columns=list(range(first_leaning, first_leaning + leanings.shape[1])),
     )
 
 

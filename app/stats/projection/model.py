@@ -9,7 +9,7 @@ from app.stats.errors import BadInput
 from app.stats.night import Night
 from app.stats.projection.ballots import expect_ballots, finished
 from app.stats.projection.estimates import estimate
-from app.stats.projection.regions import Flags, Ints, Regions
+from app.stats.projection.regions import Flags, Ints, Regions, row_sums
 from app.stats.projection.results import Basis, Projection, Reason
 from app.stats.projection.run_reports import RunEvidence
 from app.stats.projection.settings import DEFAULT, Settings
@@ -31,13 +31,13 @@ def project(night: Night, level: float = 0.9, settings: Settings = DEFAULT) -> P
         raise BadInput("few_choices", "A projection needs the counts of at least two choices.")
     regions = Regions(night.regions)
     over = finished(night)
-    valid = night.counts.sum(axis=1)
+    valid = row_sums(night.counts)
     runs = RunEvidence([report for report in night.runs if not over[report.box] and not valid[report.box]])
     basis = _basis(night, over, runs.boxes, regions)
 
     telling = (valid > 0) if night.unshuffled is None else (valid > 0) & (over | ~night.unshuffled)
     counted = np.flatnonzero(telling)
-    evidence = valid[counted].astype(float)
+    evidence = valid[counted]
     if night.counts.shape[1] == 2:
         # Among more choices, one choice's runs do not tell how the others stand.
         evidence = np.concatenate([evidence, runs.ballots])
@@ -67,7 +67,7 @@ def _shortfall(ballots: Floats, over: Flags) -> Reason | None:
 def _basis(night: Night, over: Flags, run_boxes: Ints, regions: Regions) -> list[Basis]:
     by_runs = np.zeros(len(over), dtype=bool)
     by_runs[run_boxes] = True
-    under_way = ~over & ~by_runs & (night.counts.sum(axis=1) + night.invalid > 0)
+    under_way = ~over & ~by_runs & (row_sums(night.counts) + night.invalid > 0)
     columns = np.column_stack([np.ones(len(over)), over, under_way, by_runs, night.counts])
     basis = []
     for depth, sums in enumerate(regions.sums(columns)):

@@ -13,10 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.stats.combinatorics import Floats
-from app.stats.projection.regions import Ints, Regions, sum_by
-
-_CHUNK = 4096
-"""Rows handled at a time, so that the temporaries stay in the processor's cache."""
+from app.stats.projection.regions import CHUNK, Ints, Regions, sum_by
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,8 @@ class _Level:
         """Restates sums over a region's coefficients as sums over its parent's, plus independent variance."""
         leading = loadings[:, : self.pull.shape[1]]
         variance = np.einsum("ga,gab,gb->g", leading, self.covariance.take(slots, axis=0), leading)
-        return loadings - np.einsum("ga,gap->gp", leading, self.pull.take(slots, axis=0)), variance
+        lifted = np.einsum("ga,gap->gp", leading, self.pull.take(slots, axis=0))
+        return np.subtract(loadings, lifted, out=lifted), variance
 
 
 class NestedRegression:
@@ -115,8 +113,8 @@ class NestedRegression:
 
     def _variance(self, loadings: Floats, slots: Sequence[Ints]) -> Floats:
         total = np.zeros(len(loadings))
-        for start in range(0, len(loadings), _CHUNK):
-            part = slice(start, start + _CHUNK)
+        for start in range(0, len(loadings), CHUNK):
+            part = slice(start, start + CHUNK)
             lifted = loadings[part]
             for index in reversed(range(len(slots))):
                 lifted, variance = self._levels[index].lift(lifted, slots[index][part])

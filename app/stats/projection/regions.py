@@ -9,6 +9,9 @@ from app.stats.combinatorics import Floats
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
+CHUNK = 4096
+"""Boxes handled at a time, so that the temporaries stay in the processor's cache."""
+
 
 def sum_by(groups: Ints, count: int, rows: Floats, weights: Floats | None = None) -> Floats:
     """The weighted sum of the rows in each of `count` groups."""
@@ -17,6 +20,11 @@ def sum_by(groups: Ints, count: int, rows: Floats, weights: Floats | None = None
         (np.ones(n) if weights is None else weights, groups, np.arange(n + 1)), shape=(count, n)
     )
     return np.asarray(adder @ rows)
+
+
+def row_sums(values: Floats | Ints) -> Floats:
+    """Several times faster than `sum(axis=1)` over a few columns."""
+    return np.asarray(np.einsum("ij->i", values), dtype=float)
 
 
 class Regions:

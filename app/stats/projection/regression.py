@@ -16,6 +16,9 @@ from app.stats.projection.nested import NestedRegression, Variances
 from app.stats.projection.regions import Ints, Regions
 from app.stats.projection.settings import Settings
 
+DISTRUSTED = 0.1
+"""The trust below which a box is called an outlier."""
+
 _LEARNING_STEPS = 7
 _LEARNING_BOXES = 5_000
 _PRIOR_REGIONS = 2
@@ -190,7 +193,7 @@ class Fitter:
         return np.asarray(noise * step**1.5)
 
     def _thin(self, sample: Sample) -> Sample:
-        """Enough boxes to learn a few variances, picked by their figures so that row order plays no part."""
+        """Enough boxes to learn a few variances."""
         if len(sample.boxes) <= _LEARNING_BOXES:
             return sample
         figures = np.round(sample.size) + np.round(1e4 * (sample.outcome**2).sum(axis=1) + 0.123456789)
@@ -198,5 +201,12 @@ class Fitter:
         if np.count_nonzero(np.bincount(smallest)) > 500:
             # Whole neighbourhoods, whose boxes tell their common effect from each one's noise.
             figures = np.bincount(smallest, figures)[smallest]
-        lots = figures.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-        return sample.take(np.flatnonzero(lots <= np.partition(lots, _LEARNING_BOXES)[_LEARNING_BOXES]))
+        return sample.take(draw_lots(figures, _LEARNING_BOXES))
+
+
+def draw_lots(figures: Floats, count: int) -> Ints:
+    """About so many rows, as if at random, but by their whole-number figures: row order plays no part."""
+    if len(figures) <= count:
+        return np.arange(len(figures))
+    lots = figures.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return np.flatnonzero(lots <= np.partition(lots, count)[count])

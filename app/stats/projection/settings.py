@@ -26,8 +26,9 @@ class Settings:
     """A box loses weight beyond this many standard deviations from what the other boxes predict."""
 
     size_bias: float = 0.5
-    lean_bias: float = 0.6
-    """The scales of the two errors in `arrival`."""
+    """The scale of the error in `arrival`."""
+    selection: float = 0.25
+    """The prior chance that boxes are heard from because of how they vote tonight."""
 
 
 DEFAULT = Settings()

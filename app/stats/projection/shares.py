@@ -10,18 +10,18 @@ import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import Night
-from app.stats.projection.arrival import shared_variance
+from app.stats.projection.arrival import room_for_bias, size_gap
 from app.stats.projection.ballots import Ballots
 from app.stats.projection.features import share_design
-from app.stats.projection.regions import Ints, Regions
-from app.stats.projection.regression import Fit, Fitter, Sample
+from app.stats.projection.regions import Ints, Regions, row_sums
+from app.stats.projection.regression import DISTRUSTED, Fit, Fitter, Sample
 from app.stats.projection.results import BoxPredictions
 from app.stats.projection.run_reports import RunEvidence
+from app.stats.projection.selection import weigh_selection
 from app.stats.projection.settings import Settings
 from app.stats.projection.traits import Traits
 
 _RUN_REFINEMENTS = 3
-_DISTRUSTED = 0.1
 _BOX_TAILS = 1.15
 """Variances are learned with outliers clipped, and a box's prior must leave room for them."""
 
@@ -47,7 +47,7 @@ def room(shares: Floats) -> Floats:
 
 def _as_shares(values: Floats) -> Floats:
     positive = np.maximum(values, 1e-9)
-    return np.asarray(positive / np.einsum("ij->i", positive)[:, None])
+    return np.asarray(positive / row_sums(positive)[:, None])
 
 
 def _dispersion(shares: Floats) -> Floats:
@@ -65,7 +65,7 @@ def expect_votes(
 ) -> Outlook:
     """`counted` are the boxes whose counts may be learned from."""
     design = share_design(traits, regions, settings)
-    valid = night.counts.sum(axis=1)
+    valid = row_sums(night.counts)
     valid_left = ballots.valid_left
     size = np.minimum(valid + valid_left, ballots.plausible)
     boxes = np.concatenate([counted, runs.boxes])
@@ -83,31 +83,37 @@ def expect_votes(
         sample = replace(sample, outcome=np.vstack([shares, refined]) - centre)
         fit = fitter.fit(sample, fit.spreads)
 
-    predicted = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    final = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    predicted, error = final.copy(), fit.regression.variance(design.features, slice(None))
+    predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
     dispersion = _dispersion(predicted)
     noise = fit.spreads.of_boxes(design, slice(None), size)
+    selection = weigh_selection(design, traits, regions, fit, sample, predicted, settings.selection)
 
     # A box's own ballots move it from the regression, and an outlier's overrule it.
-    reliance, final, own_noise = np.ones(len(size)), predicted.copy(), noise.copy()
+    reliance, own_noise = np.ones(len(size)), noise.copy()
     reliance[boxes] = fit.trust * unread / (unread + noise[boxes])
-    final[boxes] += (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
     own_noise[boxes] = (1 - reliance[boxes]) * unread
+    heard = final[boxes] + (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
+    final -= selection.shift
+    final[boxes] = heard
     open_votes = np.where(valid_left > 0, valid + valid_left, 0)
     votes_left = _as_shares(final * open_votes[:, None] - night.counts) * valid_left[:, None]
 
     at_stake = open_votes * reliance
-    shared = shared_variance(design, fit, boxes, predicted, noise * dispersion, size, at_stake, settings)
-    variances = fitter.variance_of_sums(fit, at_stake, open_votes**2 * own_noise * dispersion, shared)
+    bias = settings.size_bias * size_gap(fit, boxes, size, at_stake)
+    shared = bias**2 * room_for_bias(design, fit, noise * dispersion, at_stake)
+    variances = fitter.variance_of_sums(
+        fit, at_stake, open_votes**2 * own_noise * dispersion, shared + selection.variance
+    )
 
-    error = fit.regression.variance(design.features, slice(None))
-    predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
-    error += shared + noise * _dispersion(predicted)
+    error += shared + noise * dispersion
     typical = room(predicted[boxes]).mean(axis=0)
     volatility = _volatility(fit, sample, typical)
     spreads = room(predicted) * (volatility / typical)
-    spreads *= (fit.caution * _BOX_TAILS * error / np.einsum("ij->i", spreads))[:, None]
+    spreads *= (fit.caution * _BOX_TAILS * error / row_sums(spreads))[:, None]
     predictions = BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share)
-    return Outlook(votes_left, variances, typical, volatility, predictions, boxes[fit.trust < _DISTRUSTED])
+    return Outlook(votes_left, variances, typical, volatility, predictions, boxes[fit.trust < DISTRUSTED])
 
 
 def _volatility(fit: Fit, sample: Sample, typical: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import Night, Previous
-from app.stats.projection.regions import Flags, Regions
+from app.stats.projection.regions import Flags, Regions, row_sums
 
 _MOST_COMPONENTS = 12
 _USUAL_TURNOUT = 0.75
@@ -46,7 +46,7 @@ def describe(night: Night, regions: Regions) -> Traits | None:
     previous = night.previous or Previous(
         np.zeros((boxes, 0)), np.full(boxes, np.nan), np.zeros(boxes, np.int64)
     )
-    votes = previous.votes.sum(axis=1)
+    votes = row_sums(previous.votes)
     unknown = (previous.depth == 0) | (votes == 0)
 
     with_turnout = ~unknown & (previous.registered > 0)
@@ -82,7 +82,7 @@ def _voters(night: Night, regions: Regions) -> Floats | None:
     if np.isnan(voters).any() and night.previous is not None:
         previous = night.previous
         before = np.where(
-            previous.registered > 0, previous.registered, previous.votes.sum(axis=1) / _USUAL_TURNOUT
+            previous.registered > 0, previous.registered, row_sums(previous.votes) / _USUAL_TURNOUT
         )
         sharing = np.ones(len(voters))
         for level in range(regions.depth):
@@ -92,7 +92,7 @@ def _voters(night: Night, regions: Regions) -> Floats | None:
         voters = np.where(np.isnan(voters) & (previous.depth > 0) & (before > 0), before / sharing, voters)
     known = ~np.isnan(voters)
     if not known.any():
-        sizes = np.where(night.complete, night.counts.sum(axis=1) + night.invalid, night.size)
+        sizes = np.where(night.complete, row_sums(night.counts) + night.invalid, night.size)
         sizes = sizes[sizes > 0]
         return np.full(len(voters), np.median(sizes) / _USUAL_TURNOUT) if len(sizes) else None
     if not known.all():
@@ -107,7 +107,7 @@ def _voters(night: Night, regions: Regions) -> Floats | None:
 def _leanings(votes: Floats, weights: Floats) -> Floats:
     if not weights.any():
         return np.zeros((len(votes), 0))
-    totals = votes.sum(axis=1, keepdims=True)
+    totals = row_sums(votes)[:, None]
     weights = weights / weights.sum()
     overall = (weights / np.maximum(totals[:, 0], 1e-9)) @ votes
     centred = (votes - totals * overall) / (totals + _SMOOTHING_VOTES)

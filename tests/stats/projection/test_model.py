@@ -11,6 +11,7 @@ from app.stats.errors import BadInput
 from app.stats.night import Previous, RunReport
 from app.stats.projection import project
 from app.stats.projection.regions import Regions
+from app.stats.projection.settings import Settings
 from app.stats.replay import with_finished, with_first_ballots
 from app.stats.runs import Block
 from tests.support.nights import country, final_shares, small_first
@@ -245,3 +246,18 @@ def test_with_no_sizes_at_all_it_says_so():
 def test_a_level_that_is_no_fraction_is_refused(level):
     with pytest.raises(BadInput, match="between 0 and 1"):
         project(country(5), level)
+
+
+def test_boxes_picked_by_how_they_vote_tonight_are_corrected_for():
+    errors = []
+    for seed in range(6):
+        night = country(8000, levels=3, choices=2, seed=seed)
+        tonight = night.counts[:, 0] / night.counts.sum(axis=1)
+        picked = np.argsort(-(8 * tonight + np.random.default_rng(seed).gumbel(size=8000)))[:800]
+        moment = with_finished(night, picked)
+        shares = [
+            project(moment, settings=s).estimates[0].share[0, 0] for s in (Settings(), Settings(selection=0))
+        ]
+        errors.append(shares - final_shares(night)[0])
+    corrected, uncorrected = np.abs(errors).mean(axis=0)
+    assert corrected < uncorrected / 2
