@@ -34,6 +34,19 @@ def reading_ranks(names: Sequence[str]) -> Indexes:
     return order.argsort()[codes]
 
 
+def places_in(ascending: NDArray[np.integer], wanted: Indexes) -> Indexes:
+    """Each wanted value's place, or -1 if it is not there."""
+    if not len(ascending):
+        return np.full(len(wanted), -1)
+    places = ascending.searchsorted(wanted.astype(ascending.dtype))
+    return np.where(ascending.take(places, mode="clip") == wanted, places, -1)
+
+
+def run_starts(values: Indexes) -> Indexes:
+    """The places whose value is not the one before."""
+    return np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
+
+
 class Atlas:
     """Regions are known by their level and the directory's code for them; boxes by their position."""
 
@@ -43,18 +56,30 @@ class Atlas:
         self.paths = [list(known) for known in directory.regions]
         self.codes: list[Indexes] = list(np.ascontiguousarray(directory.region_codes.T))
         """For each level, the region of each box."""
-        self.first_boxes = [np.unique(codes, return_index=True)[1] for codes in self.codes]
-        """For each level, a box of each region."""
         self._ranks = [reading_ranks([path[-1] for path in paths]) for paths in self.paths]
         self.number_ranks = reading_ranks([box.number for box in directory.boxes])
         keys = [ranks[codes] for ranks, codes in zip(self._ranks, self.codes, strict=True)]
         self.order: Indexes = np.lexsort([self.number_ranks, *reversed(keys)])
         """The boxes by region, and then by number."""
         self.ranks = self.order.argsort()
+        self._starts = [np.unique(codes[self.order], return_index=True)[1] for codes in self.codes]
+        self._sizes = [np.bincount(codes) for codes in self.codes]
 
     def code(self, path: Path) -> int:
         """Below zero for a region that is not there."""
         return self._known[len(path) - 1].get(path, -1) if len(path) <= self.depth else -1
+
+    def span(self, path: Path) -> tuple[int, int]:
+        """Where a region's boxes start and stop in `order`."""
+        if not path:
+            return 0, len(self.order)
+        if (code := self.code(path)) < 0:
+            return 0, 0
+        start = self._starts[len(path) - 1].item(code)
+        return start, start + self._sizes[len(path) - 1].item(code)
+
+    def first_boxes(self, level: int, codes: Indexes) -> Indexes:
+        return self.order[self._starts[level][codes]]
 
     def inside(self, path: Path) -> NDArray[np.bool_]:
         """Which boxes lie in the region."""
@@ -67,7 +92,8 @@ class Atlas:
         """The codes of the level's regions that hold any of the boxes, in the order of their names."""
         if level >= self.depth:
             return np.empty(0, dtype=np.intp)
-        codes = np.flatnonzero(np.bincount(self.codes[level][boxes]))
+        theirs = self.codes[level][boxes]
+        codes = np.unique(theirs[run_starts(theirs)])
         return codes[self._ranks[level][codes].argsort(kind="stable")]
 
     def around(self, boxes: Indexes) -> Path:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from app.domain.atlas import places_in
 from app.domain.blocks import reported_blocks
 from app.domain.box import Box, Directory
 from app.domain.election import Contest, Election
@@ -77,6 +78,11 @@ class Board:
         row = int(self.positions.searchsorted(position))
         return row if row < len(self.positions) and self.positions[row] == position else None
 
+    def rows(self, box_ids: Iterable[str]) -> NDArray[np.intp]:
+        """Below zero for a box in which the contest is not held."""
+        known = self.directory.positions
+        return places_in(self.positions, np.array([known.get(box, -1) for box in box_ids], dtype=np.intp))
+
     def only(self, kept: NDArray[np.bool_]) -> "Board":
         """The rows of the boxes that are marked in an array by directory position."""
         rows = np.flatnonzero(kept[self.positions])
@@ -101,6 +107,8 @@ class _Slot:
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
     served: Board | None = None
     served_at: float = 0
+    revision: int = -1
+    """The feed's, up to which `served` holds every change."""
     being_read: int = 0
     """How many changed boxes are being read just now."""
     renewal: asyncio.Task[None] | None = None
@@ -149,8 +157,13 @@ class Boards:
             await self._current(slot, election_id, contest_id)
 
     async def _current(self, slot: _Slot, election_id: str, contest_id: str) -> Board:
+        wanted = self._hub.feed.revision or 0
         async with slot.loading:
-            election, began = await self._hub.election(election_id), time.monotonic()
+            # All who waited during one reading share the next.
+            if slot.served and slot.revision >= wanted and not slot.all_changed:
+                return slot.served
+            revision, began = self._hub.feed.revision or 0, time.monotonic()
+            election = await self._hub.election(election_id)
             board = await self._reported(slot, election, contest_id)
             if election.official_fills and (
                 official := await results.official(self._hub, election, board.contest)
@@ -158,7 +171,7 @@ class Boards:
                 if slot.filled is None or slot.filled[:2] != (board, official):
                     slot.filled = board, official, await asyncio.to_thread(_filled_in, board, official)
                 board = slot.filled[2]
-            slot.served, slot.served_at = board, began
+            slot.served, slot.served_at, slot.revision = board, began, revision
             return board
 
     async def _reported(self, slot: _Slot, election: Election, contest_id: str) -> Board:
@@ -210,16 +223,16 @@ def _refreshed(
         )
         board.counts[now_at], board.facts[now_at] = old.counts[kept], old.facts[kept]
         joined = np.setdiff1d(board.positions, old.positions, assume_unique=True)
-        boxes = [*changed, *(directory.boxes[position].id for position in joined)]
+        boxes = [*changed | {directory.boxes[position].id for position in joined}]
     else:
         board = replace(old.copy(), election=election, contest=contest)
         boxes = list(changed)
     for start in range(0, len(boxes), _AT_ONCE):
         some = boxes[start : start + _AT_ONCE]
         found = evidence.of_boxes(connection, election.id, contest.id, some)
-        for box in some:
-            if (row := board.row(box)) is not None:
-                _fill(board, row, box, found[box].current(election))
+        rows = board.rows(some)
+        held = [box for box, row in zip(some, rows.tolist(), strict=True) if row >= 0]
+        _fill(board, rows[rows >= 0], {box: found[box].current(election) for box in held})
     return board
 
 
@@ -231,30 +244,43 @@ def _empty(election: Election, contest: Contest, directory: Directory) -> Board:
     return Board(election, contest, directory, positions, counts, facts)
 
 
-def _fill(board: Board, row: int, box: str, current: Evidence) -> None:
-    stands = standing(current)
-    count = stands.count
-    suspect = order_is_suspect(count)
-    board.counts[row] = votes = list(count.by_choice(count.votes, board.contest.choices).values())
-    *_, second, first = sorted(votes)
-    board.facts[row] = (
-        stands.received_at or np.nan,
-        np.nan if count.size is None else count.size,
-        sum(votes),
-        count.invalid,
-        first - second,
-        len(current.tallies),
-        len(current.sheets),
-        SOURCES.index(stands.source),
-        stands.complete,
-        suspect,
-        suspect or may_be_first_pile(count),
-        current.is_disputed(),
-    )
-    if stands.source == "runs":
-        board.runs[box] = reported_blocks(count, board.contest.choices)
-    else:
-        board.runs.pop(box, None)
+def _fill(board: Board, rows: NDArray[np.intp], boxes: dict[str, Evidence]) -> None:
+    """This runs for nearly every tap, so numpy is called once for all of the boxes."""
+    choices, votes, records = board.contest.choices, [], []
+    for box, current in boxes.items():
+        stands = standing(current)
+        count = stands.count
+        suspect = order_is_suspect(count)
+        votes.append([*count.by_choice(count.votes, choices).values()])
+        records.append(
+            (
+                stands.received_at or np.nan,
+                np.nan if count.size is None else count.size,
+                0,
+                count.invalid,
+                0,
+                len(current.tallies),
+                len(current.sheets),
+                SOURCES.index(stands.source),
+                stands.complete,
+                suspect,
+                suspect or may_be_first_pile(count),
+                current.is_disputed(),
+            )
+        )
+        if stands.source == "runs":
+            board.runs[box] = reported_blocks(count, choices)
+        else:
+            board.runs.pop(box, None)
+    board.facts[rows] = np.array(records, dtype=FACTS)
+    _set_counts(board, rows, np.array(votes, dtype=np.int32).reshape(-1, len(choices)))
+
+
+def _set_counts(board: Board, rows: NDArray[np.intp], counts: NDArray[np.int32]) -> None:
+    ordered = np.sort(counts, axis=1)
+    board.counts[rows] = counts
+    board.facts["valid"][rows] = counts.sum(axis=1)
+    board.facts["lead"][rows] = ordered[:, -1] - ordered[:, -2]
 
 
 def _filled_in(reported: Board, official: Official) -> Board:
@@ -262,13 +288,10 @@ def _filled_in(reported: Board, official: Official) -> Board:
     board = reported.copy()
     empty = np.flatnonzero(board.facts["source"] == SOURCES.index("prior"))
     known, counts, given = official.at(board.positions[empty], board.contest.choices)
-    rows, counts, facts = empty[known], counts[known], board.facts
-    ordered = np.sort(counts, axis=1)
-    board.counts[rows] = counts
-    facts["valid"][rows] = valid = counts.sum(axis=1)
-    facts["invalid"][rows] = invalid = np.nan_to_num(given["invalid"][known])
-    facts["size"][rows] = valid + invalid
-    facts["lead"][rows] = ordered[:, -1] - ordered[:, -2]
+    rows, facts = empty[known], board.facts
+    _set_counts(board, rows, counts[known])
+    facts["invalid"][rows] = np.nan_to_num(given["invalid"][known])
+    facts["size"][rows] = facts["valid"][rows] + facts["invalid"][rows]
     facts["received_at"][rows] = given["received_at"][known]
     facts["source"][rows] = SOURCES.index("official")
     facts["complete"][rows] = True

@@ -1,6 +1,5 @@
 """The list of boxes, and the search for one."""
 
-import asyncio
 import math
 import time
 from typing import Any
@@ -90,7 +89,7 @@ class _Rows:
 async def list_boxes(access: Access, contest_id: str, query: ListQuery, *, hurried: bool = True) -> BoxList:
     view = await survey_of(access, contest_id, query, hurried=hurried)
     index = await indexes.of(view.directory) if query.q.strip() else None
-    return await asyncio.to_thread(_page, view, index, query)
+    return await view.work(_page, index, query)
 
 
 def _page(view: Survey, index: SearchIndex | None, query: ListQuery) -> BoxList:
@@ -136,7 +135,7 @@ def _listed(part: Part, row: int, **flags: object) -> ListedBox:
 
 async def search(access: Access, contest_id: str, words: str, summed: bool) -> Found:
     view = await survey_of(access, contest_id, ContestQuery(summed=summed))
-    return await asyncio.to_thread(_search, view, await indexes.of(view.directory), words)
+    return await view.work(_search, await indexes.of(view.directory), words)
 
 
 def _search(view: Survey, index: SearchIndex, words: str) -> Found:
@@ -148,7 +147,7 @@ def _search(view: Survey, index: SearchIndex, words: str) -> Found:
     for level in range(atlas.depth):
         # A region that matches makes all of its boxes match.
         codes = atlas.regions_of(level, view.positions[among])
-        its = index.regions(words, level, atlas.first_boxes[level][codes])
+        its = index.regions(words, level, atlas.first_boxes(level, codes))
         best = (-its).argsort(kind="stable")[:_FOUND_REGIONS]
         regions += [(-int(its[at]), level, atlas.paths[level][codes[at]]) for at in best if its[at]]
     best_box = scores.max(initial=0)

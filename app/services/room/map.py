@@ -1,7 +1,5 @@
 """One view of the map: a region's totals, and its boxes where they are few enough to draw."""
 
-import asyncio
-
 import numpy as np
 
 from app.schemas.columns import shares_listed
@@ -20,7 +18,8 @@ _CLICKS_TO_BOXES = 2
 
 
 async def map_view(access: Access, contest_id: str, query: MapQuery, *, hurried: bool = True) -> MapView:
-    return await asyncio.to_thread(_view, await survey_of(access, contest_id, query, hurried=hurried), query)
+    survey = await survey_of(access, contest_id, query, hurried=hurried)
+    return await survey.work(_view, query)
 
 
 def _view(survey: Survey, query: MapQuery) -> MapView:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from app.domain.atlas import Indexes
+from app.domain.atlas import Indexes, places_in
 from app.domain.disclosure import disclosure
 from app.schemas.room import Lead, ProjectedShare, ProjectedShares
 from app.services.projections.fit import Fit
@@ -69,9 +69,9 @@ class Outlook:
     def _rows_in(self, fit: Fit) -> Indexes:
         """Each row's place among the fit's regions of its depth, or -1 if the region is newer than the fit."""
         path, atlas = self._survey.path, self._survey.atlas
-        inner = _places(fit.codes[len(path)], self._codes) if len(self._codes) else self._codes
+        inner = places_in(fit.codes[len(path)], self._codes) if len(self._codes) else self._codes
         return np.append(
-            inner, _places(fit.codes[len(path) - 1], np.array([atlas.code(path)])) if path else 0
+            inner, places_in(fit.codes[len(path) - 1], np.array([atlas.code(path)])) if path else 0
         )
 
     def _allowed(self, fit: Fit) -> NDArray[np.bool_]:
@@ -110,11 +110,6 @@ class Outlook:
         )
 
 
-def _places(known: NDArray[np.int64], wanted: Indexes) -> Indexes:
-    places = known.searchsorted(wanted)
-    return np.where(np.append(known, -1)[places] == wanted, places, -1)
-
-
 def expected_votes(part: Part, rows: Indexes) -> Floats:
     """Roughly how each box will end: what is counted, and the rest by its prior and its ballots together."""
     board, fit = part.board, part.fit
@@ -122,7 +117,7 @@ def expected_votes(part: Part, rows: Indexes) -> Floats:
     votes: Floats = board.counts[rows] * facts["complete"][:, None].astype(float)
     if fit is None or (predicted := fit.projection.boxes) is None:
         return votes
-    own = _places(fit.positions, positions)
+    own = places_in(fit.positions, positions)
     open_ = np.flatnonzero((own >= 0) & ~facts["complete"])
     facts, counts, own = facts[open_], board.counts[rows[open_]], own[open_]
     usual = np.nan_to_num(board.directory.registered[positions[open_]] * _USUAL_TURNOUT, nan=_USUAL_BALLOTS)

@@ -1,8 +1,10 @@
 """All that is known of a contest, or of a group of them, gathered for one view. The work on it needs no I/O."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar, TypeVarTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +17,19 @@ from app.domain.roles import Scope
 from app.schemas.room import ChoiceOut, ContestQuery
 from app.services import results
 from app.services.access import Access
-from app.services.alerts.queue import open_alerts
+from app.services.alerts.queue import ledger_of, open_alerts
 from app.services.board import Board, Boards
+from app.services.hub import Hub
 from app.services.projections.fit import Fit
 from app.services.projections.fits import Fits
 from app.services.room.coverage import observed_boxes
 from app.services.room.regions import atlases, contests_meant, in_scope
 from app.store.outlines import Outlines
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_FEW_BOXES = 5_000
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,19 @@ class Part:
     """One contest."""
 
     board: Board
+    order: Indexes
+    """The board's rows in the atlas's order, so that each region's are a stretch of them."""
+    ranks: Indexes
+    """Their places in that order."""
     alerts: NDArray[np.int64]
     """By row."""
     previous: results.PreviousResults | None
     fit: Fit | None
+
+    def rows_between(self, start: int, stop: int) -> Indexes:
+        """Those of a stretch of the atlas's order. A whole board is read fastest in its own order."""
+        first, last = self.ranks.searchsorted([start, stop])
+        return np.arange(last) if last - first == len(self.order) else self.order[first:last]
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,13 @@ class Survey:
     observed: NDArray[np.bool_]
     """By position."""
     outlines: Outlines
+
+    async def work(self, task: Callable[["Survey", *Arguments], T], *arguments: *Arguments) -> T:
+        """On a busy server, a small region's work is over sooner than a thread would get its turn."""
+        start, stop = self.atlas.span(self.path)
+        if stop - start <= _FEW_BOXES and len(self.parts) == 1:
+            return task(self, *arguments)
+        return await asyncio.to_thread(task, self, *arguments)
 
     @cached_property
     def choices(self) -> list[ChoiceOut]:
@@ -76,15 +100,16 @@ class Survey:
     @cached_property
     def in_view(self) -> list[tuple[Part, Indexes]]:
         """The contests that have boxes in the region and the caller's scope, with the rows of those."""
-        inside = self.atlas.inside(self.path)
-        if not inside.any() and self.path:
+        start, stop = self.atlas.span(self.path)
+        if start == stop and self.path:
             raise NotFound(
                 "unknown_region", "This election has no region “{path}”.", path=" / ".join(self.path)
             )
-        shown = inside & self.visible
-        if not shown.any() and not self.scope.covers_region(self.path):
-            raise Forbidden("out_of_scope", "Your link does not cover this region.")
-        found = [(part, np.flatnonzero(shown[part.board.positions])) for part in self.parts]
+        found = [(part, part.rows_between(start, stop)) for part in self.parts]
+        if not self.scope.covers_region(self.path):
+            if not self.visible[self.atlas.order[start:stop]].any():
+                raise Forbidden("out_of_scope", "Your link does not cover this region.")
+            found = [(part, rows[self.visible[part.board.positions[rows]]]) for part, rows in found]
         return [each for each in found if len(each[1])] or found[:1]
 
     @cached_property
@@ -99,6 +124,30 @@ class Survey:
             yield part, rows, slice(start, start := start + len(rows))
 
 
+class _Parts:
+    """Keeps what a contest's boards have in common, since a new board comes with every tap."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._latest: dict[tuple[str, str], tuple[Part, object]] = {}
+
+    async def of(self, board: Board, atlas: Atlas) -> Part:
+        hub, election, contest = self._hub, board.election, board.contest
+        ledger = await ledger_of(hub, election.id)
+        known, its_ledger = self._latest.get((election.id, contest.id), (None, None))
+        if known and known.board.positions is board.positions:
+            order, ranks = known.order, known.ranks
+        else:
+            order = atlas.ranks[board.positions].argsort()
+            ranks, known = atlas.ranks[board.positions[order]], None
+        alerts = known.alerts if known and its_ledger is ledger else (await open_alerts(hub, board))[0]
+        previous = await results.previous(hub, election, contest)
+        fit = await hub.part(Fits).latest(election, contest, board.directory)
+        part = Part(board, order, ranks, alerts, previous, fit)
+        self._latest[election.id, contest.id] = part, ledger
+        return part
+
+
 async def survey_of(access: Access, contest_id: str, query: ContestQuery, *, hurried: bool = True) -> Survey:
     """A stream must not be hurried: nothing would bring it the last taps before a silence."""
     hub = access.hub
@@ -111,19 +160,12 @@ async def survey_of(access: Access, contest_id: str, query: ContestQuery, *, hur
         # The boxes may have changed between two boards.
         if boards[0].directory.edition == directory.edition:
             break
-    parts = [
-        Part(
-            board,
-            (await open_alerts(hub, board))[0],
-            await results.previous(hub, election, board.contest),
-            await hub.part(Fits).latest(board.election, board.contest, directory),
-        )
-        for board in boards
-    ]
+    atlas = await atlases.of(directory)
+    parts = [await hub.part(_Parts).of(board, atlas) for board in boards]
     return Survey(
         election,
         directory,
-        await atlases.of(directory),
+        atlas,
         access.invite.scope,
         query.path,
         parts,

@@ -1,11 +1,16 @@
 """A choice's change of share since the previous election, comparing the same boxes."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from numpy.typing import NDArray
 
 from app.domain.atlas import Indexes
 from app.domain.succession import predecessors
+from app.services.results import PreviousResults
 from app.services.room.survey import Part, Survey
+
+_known_shares: WeakKeyDictionary[PreviousResults, dict[int, NDArray[np.float32]]] = WeakKeyDictionary()
 
 
 def _predecessors(part: Part) -> dict[str, int]:
@@ -16,21 +21,30 @@ def _predecessors(part: Part) -> dict[str, int]:
     return {choice: place for choice, place in places if place is not None}
 
 
+def _shares(previous: PreviousResults, place: int) -> NDArray[np.float32]:
+    """A previous choice's share by position; below zero where there was no result."""
+    known = _known_shares.setdefault(previous, {})
+    if place not in known:
+        votes = previous.by_position.votes.sum(axis=1)
+        shares = previous.by_position.votes[:, place] / np.maximum(votes, 1)
+        known[place] = np.where(votes > 0, shares, -1).astype(np.float32)
+    return known[place]
+
+
 def comparable(survey: Survey) -> list[str]:
     known = {choice for part, _ in survey.in_view for choice in _predecessors(part)}
     return [choice.id for choice in survey.choices if choice.id in known]
 
 
-def gains(part: Part, rows: Indexes, choice: str | None) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def gains(part: Part, rows: Indexes, choice: str | None) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """Each box's votes for the choice beyond its previous share, and the valid votes that were compared."""
     board, place = part.board, _predecessors(part).get(choice or "")
     if part.previous is None or choice is None or place is None:
-        return np.zeros(len(rows)), np.zeros(len(rows))
-    before = part.previous.by_position.votes.take(board.positions[rows], axis=0)
-    votes = before @ np.ones(before.shape[1])
+        return np.zeros(len(rows), np.float32), np.zeros(len(rows), np.int32)
+    before = _shares(part.previous, place)[board.positions[rows]]
     # A sorted box's first pile would show as a landslide.
     is_sample = board.facts["complete"][rows] | ~board.facts["unshuffled"][rows]
-    compared = (votes > 0) & is_sample
-    valid = board.facts["valid"][rows] * compared.astype(float)
+    compared = (before >= 0) & is_sample
+    valid = board.facts["valid"][rows] * compared
     now = board.counts[:, board.contest.choices.index(choice)][rows] * compared
-    return now - valid * before[:, place] / np.maximum(votes, 1), valid
+    return now.astype(np.float32) - valid.astype(np.float32) * before, valid

@@ -1,11 +1,13 @@
 """A region's totals, and those of the regions directly within it."""
 
 import asyncio
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.domain.atlas import Indexes
+from app.domain.atlas import Indexes, run_starts
 from app.domain.disclosure import disclosure
 from app.schemas.columns import shares_listed
 from app.schemas.room import Area, ContestQuery, Totals
@@ -15,7 +17,6 @@ from app.services.room import swing
 from app.services.room.outlines import edition_in_view
 from app.services.room.outlook import Outlook
 from app.services.room.survey import Part, Survey, survey_of
-from app.stats.projection.regions import sum_by
 
 _PUBLIC = ("boxes_counted", "boxes_counting")
 _STAFF = ("invalid", "registered", "boxes_observed", "boxes_with_sheet", "alerts")
@@ -29,20 +30,24 @@ class _Sums:
         level, atlas = len(survey.path), survey.atlas
         self.codes = atlas.regions_of(level, survey.positions)
         self.rows = len(self.codes) + 1
-        self._slots = np.zeros(len(survey.positions), dtype=np.intp)
-        if len(self.codes):
-            slot_of = np.zeros(self.codes.max() + 1, dtype=np.intp)
-            slot_of[self.codes] = np.arange(len(self.codes))
-            self._slots = slot_of[atlas.codes[level][survey.positions]]
+        self._places = np.zeros(self.codes.max(initial=0) + 1, dtype=np.intp)
+        self._places[self.codes] = np.arange(len(self.codes))
 
-    def of(self, values: NDArray[np.generic], span: slice = slice(None)) -> NDArray[np.float64]:
-        """Sums values, or rows of them, that go with a span of the survey's positions."""
-        slots, amounts = self._slots[span], values.astype(float)
-        sums = (
-            sum_by(slots, self.rows, amounts) if values.ndim > 1 else np.bincount(slots, amounts, self.rows)
-        )
-        sums[-1] = sums.sum(axis=0)
-        return np.asarray(sums, dtype=float)
+    def adder(self, span: slice) -> Callable[[NDArray[Any]], NDArray[np.float64]]:
+        """What sums values, or rows of them, that go with one contest's span of the survey's positions."""
+        survey, boxes = self._survey, self._survey.positions[span]
+        codes = survey.atlas.codes[len(survey.path)][boxes] if len(self.codes) else np.zeros_like(boxes)
+        # A region's boxes mostly follow one another, and such a run is summed fastest in one step.
+        starts = run_starts(codes)
+        places = self._places[codes[starts]]
+
+        def add(values: NDArray[Any]) -> NDArray[np.float64]:
+            sums = np.zeros((self.rows, *values.shape[1:]))
+            np.add.at(sums, places, np.add.reduceat(values, starts).astype(float))
+            sums[-1] = sums.sum(axis=0)
+            return sums
+
+        return add
 
     def disclosed(self, part: Part) -> NDArray[np.bool_]:
         survey, board = self._survey, part.board
@@ -69,14 +74,15 @@ def totals(survey: Survey, *, swing_of: str | None = None, public: bool = False)
     figures = {name: np.zeros(sums.rows) for name in ("boxes", *_PUBLIC)}
     shown = np.zeros(sums.rows, dtype=np.bool_)
     for part, rows, span in survey.spans():
-        facts, boxes = part.board.facts, sums.of(np.ones(len(rows)), span)
+        facts, add = part.board.facts, sums.adder(span)
+        boxes = add(np.ones(len(rows), dtype=np.bool_))
         its = sums.disclosed(part) if public else np.ones_like(shown)
         complete = facts["complete"][rows]
         shown |= its & (boxes > 0)
         figures["boxes"] += boxes
-        figures["boxes_counted"] += sums.of(complete, span) * its
-        figures["boxes_counting"] += sums.of((facts["source"][rows] > 0) & ~complete, span) * its
-        counts[:, survey.columns(part)] += sums.of(part.board.counts.take(rows, axis=0), span) * its[:, None]
+        figures["boxes_counted"] += add(complete) * its
+        figures["boxes_counting"] += add((facts["source"][rows] > 0) & ~complete) * its
+        counts[:, survey.columns(part)] += add(part.board.counts.take(rows, axis=0)) * its[:, None]
 
     ids, outlook = [choice.id for choice in survey.choices], Outlook(survey, sums.codes, public=public)
     columns: dict[str, list[object]] = {name: figures[name].astype(int).tolist() for name in _PUBLIC}
@@ -114,7 +120,7 @@ def totals(survey: Survey, *, swing_of: str | None = None, public: bool = False)
 def _staff_columns(survey: Survey, sums: _Sums, swing_of: str | None) -> dict[str, list[object]]:
     added = np.zeros((len(_STAFF) + 4, sums.rows))
     for part, rows, span in survey.spans():
-        added += [sums.of(values, span) for values in _box_figures(survey, part, rows, swing_of)]
+        added += list(map(sums.adder(span), _box_figures(survey, part, rows, swing_of)))
     *plain, ballots, voters, gained, compared = added
     voters[voters == 0] = compared[compared == 0] = np.nan
     return {name: column.astype(int).tolist() for name, column in zip(_STAFF, plain, strict=True)} | {
@@ -123,23 +129,18 @@ def _staff_columns(survey: Survey, sums: _Sums, swing_of: str | None) -> dict[st
     }
 
 
-def _box_figures(
-    survey: Survey, part: Part, rows: Indexes, swing_of: str | None
-) -> list[NDArray[np.generic]]:
+def _box_figures(survey: Survey, part: Part, rows: Indexes, swing_of: str | None) -> Iterator[NDArray[Any]]:
     """Those of _STAFF, then the ballots and the voters for the turnout, then the two sides of the swing."""
     facts, positions = part.board.facts, part.board.positions[rows]
-    invalid, registered = facts["invalid"][rows], np.fmax(survey.directory.registered[positions], 0)
+    yield (invalid := facts["invalid"][rows])
+    yield (registered := np.fmax(survey.directory.registered[positions], 0).astype(np.int32))
+    yield survey.observed[positions]
+    yield facts["sheets"][rows] > 0
+    yield part.alerts[rows]
     turned_out = facts["complete"][rows] & (registered > 0)
-    return [
-        invalid,
-        registered,
-        survey.observed[positions],
-        facts["sheets"][rows] > 0,
-        part.alerts[rows],
-        (facts["valid"][rows] + invalid) * turned_out,
-        registered * turned_out,
-        *swing.gains(part, rows, swing_of),
-    ]
+    yield (facts["valid"][rows] + invalid) * turned_out
+    yield registered * turned_out
+    yield from swing.gains(part, rows, swing_of)
 
 
 def _sources(survey: Survey) -> dict[str, int]:
