@@ -1,6 +1,9 @@
 """An election's boxes. Each edition holds those that it adds or changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -11,8 +14,12 @@ from app.store import editions
 KIND = "boxes"
 
 
-def pack(boxes: Iterable[Box]) -> bytes:
-    return editions.pack([tuple(box) for box in boxes])
+def pack(boxes: Sequence[Box]) -> bytes:
+    """By column, and each path once: the taps wait while a country's boxes are unpacked."""
+    columns = {name: list(map(attrgetter(name), boxes)) for name in Box._fields}
+    paths: dict[Path, int] = {}
+    columns["path"] = [paths.setdefault(path, len(paths)) for path in columns["path"]]
+    return editions.pack(columns | {"paths": list(paths)})
 
 
 def load(connection: Connection, known: Directory | None, election: Election) -> Directory:
@@ -22,11 +29,11 @@ def load(connection: Connection, known: Directory | None, election: Election) ->
     if not newer:
         return known
     if not known.boxes:  # The first boxes may bring the levels with them.
-        known = Directory(len(newer[0].content[0][1]))
-    paths: dict[Path, Path] = {}  # Neighbours share one tuple, which halves a country's memory.
-    changed = (
-        Box(box_id, paths.setdefault(tuple(path), tuple(path)), *rest)
-        for edition in newer
-        for box_id, path, *rest in edition.content
-    )
-    return known.amended(newer[-1].number, changed)
+        known = Directory(len(newer[0].content["paths"][0]))
+    return known.amended(newer[-1].number, chain.from_iterable(_boxes(each.content) for each in newer))
+
+
+def _boxes(content: dict[str, list[Any]]) -> Iterator[Box]:
+    paths = list(map(tuple, content["paths"]))
+    columns = content | {"path": [paths[code] for code in content["path"]]}
+    return map(Box._make, zip(*(columns[name] for name in Box._fields), strict=True))
