@@ -111,7 +111,10 @@ WORDINGS = {
 }
 
 INVALID_LABEL = mark("invalid")
-UNDER_WAY = mark("The count is still under way.")
+REMARKS = {
+    "under_way": mark("The count is still under way."),
+    "official": mark("These are the official figures; no observer has reported this box."),
+}
 BASES = {
     "box": mark("Judged by this box’s previous result and the swing around it."),
     "area": mark("Judged only by the area’s previous result and nearby boxes, which is weak evidence."),

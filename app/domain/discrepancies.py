@@ -1,7 +1,7 @@
 """Alerts of fact: figures of one box that cannot all be right."""
 
 from dataclasses import astuple
-from itertools import combinations
+from itertools import combinations, compress
 
 from app.domain.alerts import Check, Finding, fingerprint
 from app.domain.comparison import compare
@@ -62,7 +62,8 @@ def difference(kind: str, first: Count, second: Count) -> Finding | None:
     if not stake:
         return None
     # While a count goes on, each further ballot is no new evidence of a difference already known.
-    return Finding(kind, stake, {"lines": lines}, fingerprint(all(whole) and lines))
+    settled = [sorted(line for line in side.items() if line[1]) for side in compress((one, other), whole)]
+    return Finding(kind, stake, {"lines": lines}, fingerprint(*settled))
 
 
 def _between_tallies(first: Count, second: Count) -> Finding | None:
@@ -71,7 +72,7 @@ def _between_tallies(first: Count, second: Count) -> Finding | None:
         return difference("two_tallies", first, second)
     gaps = {line: gap for line, gap in (compared.votes | {INVALID_LINE: compared.invalid}).items() if gap}
     stake = max(sum(max(sign * gap, 0) for gap in gaps.values()) for sign in (1, -1))
-    return Finding("tallies_part", stake, {"gaps": gaps}, fingerprint(False)) if gaps else None
+    return Finding("tallies_part", stake, {"gaps": gaps}, fingerprint()) if gaps else None
 
 
 def _failed_sum(figures: Figures) -> Finding | None:

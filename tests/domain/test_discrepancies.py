@@ -64,3 +64,8 @@ def test_further_ballots_are_no_new_evidence_but_the_end_of_the_count_is():
     under_way = evidence(tally(60, 40), tally(55, 45))
     assert evidence(tally(70, 50), tally(65, 55)) == under_way
     assert evidence(tally(70, 50, finished=True), tally(65, 55, finished=True)) != under_way
+
+
+def test_another_sheet_is_new_evidence_against_a_tally_that_stopped_early():
+    first, second = (found(sheet(a, 40), tally(30, 47))["sheet_taps"] for a in (60, 90))
+    assert first.evidence != second.evidence

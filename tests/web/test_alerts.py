@@ -140,6 +140,18 @@ def test_a_previous_result_explains_a_box_that_differs_from_its_neighbours(clien
 
 
 @on_sqlite
+def test_a_surprise_in_official_figures_says_whose_they_are(client, server):
+    listed = [{"id": f"b{n}", "path": ["ADANA", "SEYHAN"], "number": str(n)} for n in range(40)]
+    election = server.election(listed)
+    expect_status(election.request("PATCH", "", json={"official_fills": True}), 200)
+    rows = [f"ADANA,SEYHAN,{n},{220 + n % 9},{80 - n % 7}\n" for n in range(1, 40)]
+    table = "province,district,box,A,B\nADANA,SEYHAN,0,75,225\n" + "".join(rows)
+    client.import_file(election.id, "official", table.encode(), contest="president")
+    (alert,) = wait_for(client, election, [("b0", "swap", 150)])
+    assert "These are the official figures" in alert.seen
+
+
+@on_sqlite
 def test_a_rehearsals_alerts_and_decisions_stay_behind(client, server):
     election = server.election(phase="rehearsal")
     for box in ("b1", "b2"):

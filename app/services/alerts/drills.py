@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
@@ -39,7 +40,7 @@ class _Record:
     choices: list[str]
     positions: NDArray[np.intp]
     votes: NDArray[np.int64]
-    complete: NDArray[np.bool_]
+    facts: NDArray[np.void]
     screening: Screening
     planted: NDArray[np.float64]
     errors: NDArray[np.int64]
@@ -70,7 +71,7 @@ def _run(board: Board, night: Night) -> tuple[DrillRun, bytes]:
         "choices": board.contest.choices,
         "positions": board.positions,
         "votes": np.c_[night.counts, night.invalid],
-        "complete": night.complete,
+        "facts": repack_fields(board.facts[["source", "complete"]]),
         "planted": planted,
         "errors": errors,
     }
@@ -132,7 +133,7 @@ def _plan(
     ]
     items = []
     for row in rows[wish.offset : wish.offset + wish.limit]:
-        finding = surprise(screening, row, record.choices, record.votes[row].tolist(), record.complete[row])
+        finding = surprise(screening, row, record.choices, record.votes[row].tolist(), record.facts[row])
         items.append(
             explained(access.election, contest_id, directory.boxes[record.positions[row]], finding, say)
         )

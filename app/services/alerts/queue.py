@@ -21,6 +21,8 @@ from app.services.hub import Hub
 from app.store import alerts, audit
 from app.store.alerts import Ledger
 
+PerBox = tuple[NDArray[np.int64], NDArray[np.int64]]
+
 _ACTIONS = {"open": "alert.reopened", "confirmed": "alert.confirmed", "dismissed": "alert.dismissed"}
 
 
@@ -28,20 +30,31 @@ async def ledger_of(hub: Hub, election_id: str) -> Ledger:
     return await hub.cache.get(("alerts", election_id), alerts.load, election_id)
 
 
-async def open_alerts(hub: Hub, board: Board) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+class _ByRow:
+    """Every view of the map asks for these, so each contest's are kept until its alerts or boxes change."""
+
+    def __init__(self, _hub: Hub) -> None:
+        self.kept: dict[tuple[str, str], tuple[Ledger, NDArray[np.intp], PerBox]] = {}
+
+
+async def open_alerts(hub: Hub, board: Board) -> PerBox:
     """For each row of the board, its number of pending alerts and the most votes that one has at stake."""
-    ledger = await ledger_of(hub, board.election.id)
+    ledger, kept = await ledger_of(hub, board.election.id), hub.part(_ByRow).kept
+    place = board.election.id, board.contest.id
+    known = kept.get(place)
+    if known is None or known[0] is not ledger or known[1] is not board.positions:
+        known = kept[place] = ledger, board.positions, await asyncio.to_thread(_per_box, ledger, board)
+    return known[2]
 
-    def by_row() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        pending = [(key.box, alert) for key, alert in ledger.of(board.contest.id).items() if alert.is_pending]
-        positions = [board.directory.positions.get(box, -1) for box, _ in pending]
-        # One spare place at the end takes the boxes that this board's directory does not know yet.
-        counts, stakes = np.zeros((2, len(board.directory.boxes) + 1), dtype=np.int64)
-        np.add.at(counts, positions, 1)
-        np.maximum.at(stakes, positions, [alert.finding.stake or 0 for _, alert in pending])
-        return counts[board.positions], stakes[board.positions]
 
-    return await asyncio.to_thread(by_row)
+def _per_box(ledger: Ledger, board: Board) -> PerBox:
+    pending = [(key.box, alert) for key, alert in ledger.of(board.contest.id).items() if alert.is_pending]
+    positions = [board.directory.positions.get(box, -1) for box, _ in pending]
+    # One spare place at the end takes the boxes that this board's directory does not know yet.
+    counts, stakes = np.zeros((2, len(board.directory.boxes) + 1), dtype=np.int64)
+    np.add.at(counts, positions, 1)
+    np.maximum.at(stakes, positions, [alert.finding.stake or 0 for _, alert in pending])
+    return counts[board.positions], stakes[board.positions]
 
 
 def _urgency(finding: Finding) -> tuple[int, float]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.domain.alerts import Alert, AlertKey, Finding, Thresholds, fingerprint
 from app.domain.discrepancies import INVALID_LINE
-from app.services.board import Board
+from app.services.board import SOURCES, Board
 from app.stats.night import Night
 from app.stats.screening import DEFAULT_THRESHOLD, Basis, Screening, Surprise, screen
 
@@ -15,19 +15,17 @@ MAX_SURPRISES = 20_000
 
 
 def surprise(
-    screening: Screening, row: int, choices: Sequence[str], votes: Sequence[int], complete: bool
+    screening: Screening, row: int, choices: Sequence[str], votes: Sequence[int], facts: np.void
 ) -> Finding:
-    """`votes` holds each choice's, and then the invalid ballots."""
-    kind, seen, expected = (
-        Surprise(screening.kind[row]),
-        round(screening.seen[row]),
-        round(screening.expected[row]),
-    )
+    """`votes` holds each choice's, and then the invalid ballots; `facts` is the board's record of the box."""
+    kind, complete = Surprise(screening.kind[row]), bool(facts["complete"])
+    seen, expected = round(screening.seen[row]), round(screening.expected[row])
     values: dict[str, object] = {
         "seen": seen,
         "expected": expected,
         "basis": Basis(screening.basis[row]).name.lower(),
         "under_way": not complete,
+        "official": SOURCES[facts["source"]] == "official",
     }
     if kind <= Surprise.SWAP:
         gainer, loser = screening.gainer[row], screening.loser[row]
@@ -46,7 +44,7 @@ def surprises(
 
     def finding(row: int) -> Finding:
         votes = [*night.counts[row].tolist(), int(night.invalid[row])]
-        return surprise(screening, row, contest.choices, votes, bool(night.complete[row]))
+        return surprise(screening, row, contest.choices, votes, board.facts[row])
 
     bars = np.full(len(board.positions), DEFAULT_THRESHOLD)
     for region, threshold in sorted(thresholds.by_region.items()):

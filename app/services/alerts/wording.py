@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from app.domain.alert_text import BASES, INVALID_LABEL, UNDER_WAY, WORDINGS
+from app.domain.alert_text import BASES, INVALID_LABEL, REMARKS, WORDINGS
 from app.domain.alerts import Finding
 from app.domain.box import Box
 from app.domain.discrepancies import INVALID_LINE
@@ -31,9 +31,8 @@ def explained(election: Election, contest_id: str, box: Box, finding: Finding, s
     values["gaps"] = listed({line: f"{gap:+}" for line, gap in values.get("gaps", {}).items()})
     if "since" in values:
         values["time"] = f"{datetime.fromtimestamp(values['since'], ZoneInfo(election.time_zone)):%H:%M}"
-    seen, expected = [wording.seen], [wording.expected]
-    if values.get("under_way"):
-        seen.append(UNDER_WAY)
+    seen = [wording.seen, *(remark for name, remark in REMARKS.items() if values.get(name))]
+    expected = [wording.expected]
     if "basis" in values and finding.kind != "invalid":
         expected.append(BASES[values["basis"]])
     return Explained(

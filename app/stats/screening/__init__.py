@@ -22,9 +22,9 @@ DEFAULT_THRESHOLD = 4.6
 """A ratio of 100: an error is then as likely as not, if one box in a hundred has one."""
 FEW_BOXES = 100
 
-_SHIFTS = (0.035, 0.05, 0.07, 0.1, 0.16, 0.27, 0.45)
-_TURNOUT_CHANGES = (0.15, 0.25, 0.45, 0.8, 1.5, 4.0)
-_INVALID_RISES = (0.06, 0.1, 0.18, 0.35, 0.7)
+_SHIFTS = (0.035, 0.045, 0.055, 0.07, 0.085, 0.11, 0.16, 0.27, 0.45)
+_TURNOUT_CHANGES = (0.2, 0.3, 0.5, 0.8, 1.5, 4.0)
+_INVALID_RISES = (0.07, 0.11, 0.2, 0.35, 0.7)
 _FEWEST_VOTES = 3
 _TAIL = 8
 # Choices beyond these are judged together; each one modelled apart costs a fit.
@@ -195,7 +195,7 @@ def _pair(
     expected = np.maximum(seen - np.abs(gap - usual.mean) * valid, 0)
     least = _FEWEST_VOTES / np.maximum(valid, 1)
     shifts = [sign * np.maximum(size, least) for size in _SHIFTS for sign in (1, -1)]
-    shift = _ratio(gap, usual, shifts, slack=0.2) * (valid > 0)
+    shift = _ratio(gap, usual, shifts, slack=0.15) * (valid > 0)
     # Swapping two columns that are nearly equal changes nothing worth a visit.
     swap = _ratio(gap, usual, [-2 * usual.mean], slack=0) * (2 * np.abs(gap) >= np.maximum(0.08, least))
     unswapped = counts[rows, loser].astype(float)

@@ -109,6 +109,8 @@ class Clues:
             *tonight,
             *(np.log(chance), np.log(chance) ** 2, lean, np.abs(apart), np.sqrt(self._scattered)),
             *(np.abs(self._growth), np.sqrt(np.abs(self._growth)), np.abs(change)),
+            *(turnout.clip(min=0), turnout**2, np.sqrt(self._invalid) * self._part),
+            *(np.log(chance) * clue for clue in (np.abs(self._growth), *self._of_box[:2])),
         ]
         model = Model(
             self.regions,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_FIT_TAIL = 6.0
+_FIT_TAIL = 10.0
 # One squared residual tells this much about the log of a Student-t's squared scale.
 _SPREAD_INFORMATION = _FIT_TAIL / (2 * (_FIT_TAIL + 3))
 # A clue must earn its coefficient against so many imagined boxes in which it means nothing.
@@ -67,7 +67,8 @@ class Regions:
             products = (np.bincount(parent, total) ** 2 - np.bincount(parent, total**2)) / joint
             pairs = (joint - np.bincount(parent, weight**2) / joint).sum()
             alike.append(products.sum() / pairs if pairs > 1e-9 * joint.sum() else alike[-1])
-        return np.diff(alike).clip(min=0.005 / precision.mean())
+        # Doubled, as weighting far-off boxes down hides a part of what neighbours share.
+        return 2 * np.diff(alike).clip(min=0.005 / precision.mean())
 
 
 def standardised(clues: list[Floats]) -> Floats:

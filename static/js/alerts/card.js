@@ -1,8 +1,9 @@
 // One alert: what was seen, what was expected, the innocent causes, and what a coordinator can do about it.
 import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { number, t, time } from "../lib/i18n.js";
+import { showItems } from "../lib/list.js";
 import { electionApi, page } from "../lib/page.js";
 
 /** @typedef {Record<string, any>} Alert The API's; a drill's has no `status`. */
@@ -87,23 +88,11 @@ function card(alert, withPlace) {
   );
 }
 
-/** @type {WeakMap<Element, string>} */
-const shownIn = new WeakMap();
-
 /**
- * Cards that have not changed stay in the page, so that an update takes away neither focus nor a click.
  * @param {HTMLElement} list
  * @param {Alert[]} alerts
  * @param {{withPlace?: boolean, empty?: string}} [options]
  */
-export function showCards(list, alerts, { withPlace = true, empty } = {}) {
-  const wanted = new Map(alerts.map((alert) => [JSON.stringify(alert), alert]));
-  for (const element of [...list.children]) if (!wanted.has(shownIn.get(element) ?? "")) element.remove();
-  const kept = new Map([...list.children].map((element) => [shownIn.get(element), element]));
-  for (const [index, [content, alert]] of [...wanted].entries()) {
-    const element = kept.get(content) ?? card(alert, withPlace);
-    shownIn.set(element, content);
-    if (list.children[index] !== element) list.insertBefore(element, list.children[index] ?? null);
-  }
-  if (!alerts.length && empty) fill(list, h("p", { class: "card empty" }, empty));
+export function showCards(list, alerts, { withPlace = true, empty = "" } = {}) {
+  showItems(list, alerts, (alert) => card(alert, withPlace), empty);
 }
