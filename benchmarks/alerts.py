@@ -123,7 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="The folder that holds nights/")
     parser.add_argument("--nights", nargs="+", default=list(TARGETS))
-    parser.add_argument("--seed", type=int, default=1923)
+    parser.add_argument("--seed", type=int, default=8128)
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
     with tempfile.TemporaryDirectory() as scratch:

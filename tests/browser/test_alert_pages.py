@@ -43,6 +43,8 @@ def test_the_roc_page_takes_pasted_and_uploaded_tables_and_explains_bad_ones(pho
     table = {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"score,outcome\n4,1\n3,0\n2,1\n1,0\n"}
     phone.locator("[type=file]").set_input_files(table)
     expect(figure(phone, "auc")).to_have_text("0.750")
+    width = phone.locator("#curve").bounding_box()["width"]
+    expect(phone.locator("#curve svg").first).to_have_attribute("width", f"{width:.0f}")
     assert_sound(phone)
 
 

@@ -191,7 +191,9 @@ def test_teams_pick_a_threshold_that_the_queue_then_follows(client, server):
     assert election.result("b7")["counts"] == {"A": 75, "B": 225}
 
     client.set_threshold(election.id, "president", plan.threshold)
-    listed = wait_for(client, election, [(item.box, item.kind, item.stake) for item in plan.items])
+    eventually(lambda: client.alerts(election.id).total == 5)
+    listed = client.alerts(election.id).items
+    assert {alert.box: alert.seen for alert in listed} == {item.box: item.seen for item in plan.items}
     client.change_alert(election.id, listed[1], assignee="Team 2")
     client.change_alert(election.id, swap, status="dismissed")
     assert "b7" not in [item.box for item in client.drill_plan(election.id, "president", teams=5).items]

@@ -68,7 +68,7 @@ class Regions:
             pairs = (joint - np.bincount(parent, weight**2) / joint).sum()
             alike.append(products.sum() / pairs if pairs > 1e-9 * joint.sum() else alike[-1])
         # Doubled, as weighting far-off boxes down hides a part of what neighbours share.
-        return 2 * np.diff(alike).clip(min=0.005 / precision.mean())
+        return (2 * np.diff(alike)).clip(min=0.01 / precision.mean())
 
 
 def standardised(clues: list[Floats]) -> Floats:

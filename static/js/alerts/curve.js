@@ -1,6 +1,6 @@
 // A ROC curve with one point marked on it.
 import { percent, t } from "../lib/i18n.js";
-import { draw, faded, percentAxis, token } from "../lib/plot.js";
+import { draw, faded, percentAxis, plotly, token } from "../lib/plot.js";
 
 /** @typedef {{threshold: number | null, tpr: number, fpr: number}} Point */
 
@@ -14,7 +14,7 @@ const RANGE = [-2, 102];
  * @param {Point} marked
  * @param {{logarithmic?: boolean}} [options] A log scale opens up the few false alarms that can be afforded.
  */
-export function drawCurve(element, points, marked, { logarithmic = false } = {}) {
+export async function drawCurve(element, points, marked, { logarithmic = false } = {}) {
   const accent = token("--accent");
   const least = Math.min(...points.map((point) => point.fpr || 1));
   /** @param {Point[]} some */
@@ -23,7 +23,7 @@ export function drawCurve(element, points, marked, { logarithmic = false } = {})
   const axis = { ...percentAxis, range: RANGE, fixedrange: true, automargin: false, zeroline: false };
   const scale = logarithmic ? { type: "log", range: [Math.log10(40 * least), 2.1], dtick: 1, tickformat: "~f" } : {};
   element.ariaLabel = t("ROC curve. At the marked point {caught} are caught, with {false} false alarms.", { caught: percent(marked.tpr), false: percent(marked.fpr, 2) });
-  return draw(
+  await draw(
     element,
     [
       { ...places(diagonal), mode: "lines", line: { color: token("--line-strong"), dash: "dot", width: 1 } },
@@ -39,6 +39,8 @@ export function drawCurve(element, points, marked, { logarithmic = false } = {})
       yaxis: { ...axis, title: { text: t("Share caught") } },
     },
   );
+  // A chart that was first drawn while hidden has Plotly's default size.
+  if (element.offsetWidth && Number(element.querySelector("svg")?.getAttribute("width")) !== element.offsetWidth) (await plotly()).relayout(element, { autosize: true });
 }
 
 /**
