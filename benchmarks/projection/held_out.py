@@ -40,6 +40,5 @@ def report_held_out(tests: dict[str, Backtest]) -> None:
     for name, error, untuned in zip(tests, held_out, errors.mean(axis=0), strict=True):
         print(f"  {name:26} held out {error:.2f}  all settings {untuned:.2f}")
     means = errors.mean(axis=1)
-    print(
-        f"  Held out {held_out.mean():.3f}; all settings {means.mean():.3f} ({means.min():.2f} to {means.max():.2f})"
-    )
+    span = f"{means.min():.2f} to {means.max():.2f}"
+    print(f"  Held out {held_out.mean():.3f}; all settings {means.mean():.3f} ({span})")

@@ -106,7 +106,9 @@ class Fitter:
         for _ in range(_LEARNING_STEPS if len(sample.boxes) else 0):
             prior = Variances(design.scales[plain] ** 2, list(spreads.levels[:, None]))
             fit = self._solve(sample, features, spreads, prior, fit, emphasis=0)
-            spreads = Spreads(self._level_variances(fit), self._noise_variances(fit, sample, sources))
+            # Identical boxes, as in a rehearsal, would drive the noise to nothing and the equations singular.
+            noise = np.maximum(self._noise_variances(fit, sample, sources), design.noise_guess / 100)
+            spreads = Spreads(self._level_variances(fit), noise)
         return spreads
 
     def fit(self, sample: Sample, spreads: Spreads) -> Fit:

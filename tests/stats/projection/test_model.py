@@ -261,3 +261,29 @@ def test_boxes_picked_by_how_they_vote_tonight_are_corrected_for():
         errors.append(shares - final_shares(night)[0])
     corrected, uncorrected = np.abs(errors).mean(axis=0)
     assert corrected < uncorrected / 2
+
+
+@pytest.mark.parametrize("boxes", [40, 30_000])
+@pytest.mark.parametrize("previous", [True, False])
+def test_boxes_that_are_all_alike_are_projected_exactly(boxes, previous):
+    full = np.full(boxes, 250.0)
+    night = replace(
+        country(boxes, choices=2),
+        registered=full,
+        previous=Previous(np.full((boxes, 2), 100.0), full, np.full(boxes, 3)) if previous else None,
+        counts=np.tile([120, 80], (boxes, 1)),
+        invalid=np.zeros(boxes, dtype=int),
+        size=0.8 * full,
+    )
+    found = total(with_finished(night, np.arange(0, boxes, 3)))
+    assert_allclose(found.votes[0], [120 * boxes, 80 * boxes], rtol=1e-4)
+    assert 0.55 < found.low[0, 0] < 0.6 < found.high[0, 0] < 0.65
+
+
+def test_a_swing_without_noise_is_found():
+    night = country(6000)
+    counts = night.previous.votes.astype(int) @ [[1, 0, 0], [0, 1, 0], [0, 1, 0]]
+    night = replace(night, counts=counts, invalid=0 * night.invalid, size=counts.sum(axis=1).astype(float))
+    assert_allclose(
+        total(with_finished(night, small_first(night)[:600])).share[0], final_shares(night), atol=0.002
+    )
