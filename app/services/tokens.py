@@ -27,13 +27,18 @@ def token_hash(token: str) -> str:
 
 
 async def authenticate(hub: Hub, token: str | None) -> Invite:
+    """Once for each request, which it counts against the holder's rate limit."""
+    invite = await identify(hub, token)
+    hub.part(RateLimit).admit(invite)
+    return invite
+
+
+async def identify(hub: Hub, token: str | None) -> Invite:
     if not token:
         raise Unauthorized("no_token", "Open the link that you were given, or send its token.")
     if hub.database.shared:
         await hub.feed.sync()  # Whatever another worker has acknowledged, a revocation above all, holds here.
-    invite = await holder(hub, token_hash(token))
-    hub.part(RateLimit).admit(invite)
-    return invite
+    return await holder(hub, token_hash(token))
 
 
 async def holder(hub: Hub, hashed: str) -> Invite:

@@ -44,7 +44,7 @@ def back_up(database: Database, file: Path) -> None:
         if database.shared:
             with database.snapshot() as source, closing(Database(str(partial))) as copy:
                 migrate(copy, revision_of(source) or "head")
-                copy.write_now(_copy, source)
+                copy.write_now(copy_rows, source)
             with closing(sqlite3.connect(partial)) as opened:
                 opened.execute(
                     "PRAGMA journal_mode = DELETE"
@@ -68,7 +68,7 @@ def restore(file: Path, database: Database) -> None:
                 "This database holds an election. Restore into a new one, so that nothing is lost.",
             )
         before, _ = changes.since(connection, None)
-        _copy(connection, source)
+        copy_rows(connection, source)
         changes.start_afresh(connection, before)
 
     with _up_to_date(file) as source:
@@ -110,7 +110,7 @@ def _reading(file: Path) -> Iterator[Connection]:
         yield source
 
 
-def _copy(target: Connection, source: Connection) -> None:
+def copy_rows(target: Connection, source: Connection) -> None:
     """Replaces the target's rows with the source's. Both are at one revision, and at least one is SQLite."""
     # A PostgreSQL database may hold other programs' tables too.
     tables = MetaData()

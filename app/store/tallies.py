@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 from sqlalchemy import (
@@ -20,10 +21,12 @@ from sqlalchemy import (
     UniqueConstraint,
     Update,
     bindparam,
+    func,
     select,
 )
 
 from app.domain.errors import Conflict, Forbidden, Refusal
+from app.domain.limits import MAX_TALLY_EVENTS
 from app.domain.tally import Count, Event
 from app.store import bulk
 from app.store.changes import announce
@@ -62,10 +65,15 @@ batches = Table(
     UniqueConstraint("tally", "last_seq"),
 )
 
-_EVENTS = (
-    select(batches.c.events)
-    .where(batches.c.tally == bindparam("tally"), batches.c.last_seq >= bindparam("first"))
-    .order_by(batches.c.last_seq)
+_BATCH_OF_LAST = (
+    select(func.min(batches.c.last_seq))
+    .where(batches.c.tally == bindparam("tally"), batches.c.last_seq >= bindparam("last"))
+    .correlate(None)
+    .scalar_subquery()
+)
+_EVENTS = select(batches.c.last_seq, batches.c.events).where(
+    batches.c.tally == bindparam("tally"),
+    batches.c.last_seq.between(bindparam("first"), func.coalesce(_BATCH_OF_LAST, bindparam("last"))),
 )
 
 
@@ -176,10 +184,14 @@ def append(connection: Connection, group: Sequence[Batch]) -> list[Receipt | Ref
     ]
 
 
-def events(connection: Connection, key: str, first: int = 1) -> list[LoggedEvent]:
-    """A tally's events from the `seq` `first` on."""
-    stored = connection.scalars(_EVENTS, {"tally": key, "first": first})
-    return [event for batch in stored for event in batch if event["seq"] >= first]
+def events(
+    connection: Connection, key: str, first: int = 1, last: int = MAX_TALLY_EVENTS
+) -> list[LoggedEvent]:
+    """A tally's events from the `seq` `first` to `last`."""
+    stored = sorted(
+        bulk.fetch(connection, _EVENTS, {"tally": key, "first": first, "last": last}), key=itemgetter(0)
+    )
+    return [event for _, batch in stored for event in batch if first <= event["seq"] <= last]
 
 
 def _receipt(tally: _Open | None, batch: Batch) -> Receipt:
@@ -201,9 +213,8 @@ def _unseen(connection: Connection, key: str, tally: _Open, batch: Batch) -> lis
     stored = tally.stored
     held: dict[int, LoggedEvent] = {}
     if batch.events and batch.events[0]["seq"] <= stored:
-        held = {
-            event["seq"]: event for event in events(connection, key, batch.events[0]["seq"]) + tally.added
-        }
+        logged = events(connection, key, batch.events[0]["seq"], batch.events[-1]["seq"])
+        held = {event["seq"]: event for event in logged + tally.added}
     fresh: list[LoggedEvent] = []
     for event in batch.events:
         seq = event["seq"]

@@ -48,6 +48,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         version="1",
         summary="Tallies, forecasts, projections and alerts of a live hand count.",
         lifespan=lifespan,
+        openapi_url=None,
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,

@@ -9,10 +9,11 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.domain.errors import TooLarge
+from app.domain.errors import Refusal, TooLarge
 from app.services.hub import Hub
 from app.services.metrics import Metrics
-from app.web.auth import address_of
+from app.services.tokens import identify
+from app.web.auth import address_of, hub_of, token_of
 from app.web.problems import problem
 from app.web.shortcut import TapShortcut
 
@@ -20,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 1024 * 1024
 """Unless a route gives its own `max_body_size`."""
+_SMALL_BODY_BYTES = 16 * 1024
+_CLOSED = "/api/v1/elections"
 
 # Plotly writes inline styles, and draws its exports through data: and blob: images.
 _POLICY = (
@@ -39,7 +42,7 @@ class Edge:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
-        self._writing = TapShortcut(self._app, MAX_BODY_BYTES)
+        self._writing = TapShortcut(self._token_first, MAX_BODY_BYTES)
         self._compressing = GZipMiddleware(self._app, compresslevel=4)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -68,6 +71,22 @@ class Edge:
         except Exception:
             _record(scope, HTTPStatus.INTERNAL_SERVER_ERROR.value, time.perf_counter() - began)
             raise
+
+    async def _token_first(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """FastAPI parses a body before it checks the token, which would let a stranger make it parse a large one."""
+        request = Request(scope)
+        length = request.headers.get("content-length", "0")
+        is_large = (
+            "transfer-encoding" in request.headers
+            or not length.isdecimal()
+            or int(length) > _SMALL_BODY_BYTES
+        )
+        if is_large and scope["path"].startswith(_CLOSED):
+            try:
+                await identify(hub_of(request), token_of(request))
+            except Refusal as refusal:
+                return await problem(request, refusal)(scope, receive, send)
+        return await self._app(scope, receive, send)
 
 
 def _record(scope: Scope, status: int, seconds: float) -> None:

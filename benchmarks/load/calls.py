@@ -149,8 +149,9 @@ def _change(call: Calls, night: Evening) -> None:
     call("POST E/invites/{invite}/links")
     call("POST E/invites/{invite}/reissue")
     call("DELETE E/invites/{invite}")
-    call("POST E/volunteers/cards", json={"path": path[:1]})
-    call("POST E/volunteers/links", json={"path": path[:1]})
+    cards = {"path": path[:1], "address": "https://count.example.org"}
+    call("POST E/volunteers/cards", json=cards)
+    call("POST E/volunteers/links", json=cards)
     call("POST E/boxes", json=[{"id": "timed", "path": path, "number": "1"}])
     call("POST E/box-ranges", json={"path": path, "numbers": "2-40"})
     call("PATCH E/boxes/{box}", json={"registered": 400})

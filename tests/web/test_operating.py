@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -6,8 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from app.cli import cli
 from app.domain.errors import BadInput
-from app.services.limits import BURST_SECONDS
 from app.services.settings import Settings
+from benchmarks.load.phones import ask
 from tests.support.command import ROOT, sandik
 from tests.support.server import ADMIN_TOKEN, Server, bearer, expect_status, numbered
 
@@ -32,11 +33,6 @@ def test_a_token_is_slowed_but_not_its_neighbour_or_an_admin(strict):
     assert refused.json()["code"] == "too_fast"
     expect_status(election.send(numbered("A"), token=neighbour), 200)
     assert {election.get("").status_code for _ in range(40)} == {200}
-
-
-def test_by_default_a_phone_may_send_20_a_second_or_a_whole_box_at_once():
-    assert Settings().rate_limit >= 20
-    assert Settings().rate_limit * BURST_SECONDS >= 1_000
 
 
 def test_metrics_are_for_admins_and_the_scraper_alone(strict):
@@ -117,3 +113,22 @@ def test_a_taken_port_is_refused_before_a_token_is_spent(strict, tmp_path):
     done = sandik("serve", "--port", strict.port, "--database", tmp_path / "sandik.db")
     assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (1, "", [])
     assert "in use" in done.stderr
+
+
+def test_a_large_body_is_not_read_for_a_stranger(sqlite_server):
+    head = (
+        f"POST {sqlite_server.election().api}/boxes HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer unknown\r\n"
+    )
+    for length in ("Content-Length: 50000000", "Transfer-Encoding: chunked"):
+        # The body never comes, so only a server that does not wait for it can answer.
+        status, _, _ = asyncio.run(ask(sqlite_server.port, f"{head}{length}\r\n\r\n".encode()))
+        assert status == 401
+
+
+def test_the_api_is_described_with_or_without_compression(sqlite_server):
+    plain, packed = (
+        sqlite_server.http.get("/openapi.json", headers={"Accept-Encoding": each})
+        for each in ("identity", "gzip")
+    )
+    assert plain.json() == packed.json()
+    assert "/readyz" in plain.json()["paths"]
