@@ -1,0 +1,63 @@
+"""Each release left a database in releases/, made by tests/support/release.py. This version must take them all up."""
+
+import gzip
+import json
+from contextlib import closing
+
+import pytest
+from sqlalchemy import text
+
+from app.store.backups import copy_rows, restore
+from app.store.database import Database
+from app.store.migrations import migrate, revision_of
+from app.store.verification import verify
+from tests.support.country import read
+from tests.support.release import BOX, RELEASES, answers
+from tests.support.server import Election, Server, expect_status, numbered
+
+VERSIONS = sorted(path.stem for path in RELEASES.glob("*.json"))
+
+
+@pytest.fixture(params=VERSIONS)
+def released(request, tmp_path):
+    """The database's file, and what it answered at the time."""
+    file = tmp_path / "released.db"
+    file.write_bytes(gzip.decompress((RELEASES / f"{request.param}.db.gz").read_bytes()))
+    return file, json.loads((RELEASES / f"{request.param}.json").read_bytes())
+
+
+def test_a_released_database_is_migrated_and_goes_on(released, location):
+    file, kept = released
+    with closing(Database(str(file))) as old, old.snapshot() as rows, closing(Database(location)) as database:
+        migrate(database, revision_of(rows))
+        database.write_now(copy_rows, rows)
+        with Server(location) as server:
+            election = Election(server, "kept")
+            assert answers(election) == kept["answers"]
+            tap = election.send(
+                numbered("B", "A", "A", first=12), box=BOX, tally="kept", token=kept["observer"]
+            )
+            assert expect_status(tap, 200)["counts"] == {"A": 11, "B": 8}
+            assert read(election, "projection", fresh=True)["status"] == "ready"
+            for view in ("map", "projection/history", "drill", "plan", "differences"):
+                assert read(election, view)
+            assert "Traceback" not in server.log
+        assert database.read_now(verify).differences == []
+
+
+def test_a_released_backup_is_restored(released, tmp_path):
+    with closing(Database(str(tmp_path / "new.db"))) as database:
+        restore(released[0], database)
+        assert database.read_now(verify).checked["events"] > 60
+
+
+def test_a_backup_from_before_a_migration_is_restored_and_left_as_it_was(database, tmp_path):
+    with closing(Database(str(file := tmp_path / "older.db"))) as older:
+        migrate(older, "0001")
+        older.write_now(
+            lambda connection: connection.execute(text("INSERT INTO elections VALUES ('e', '{}', 0)"))
+        )
+    content = file.read_bytes()
+    restore(file, database)
+    assert database.read_now(lambda connection: connection.scalar(text("SELECT id FROM elections"))) == "e"
+    assert file.read_bytes() == content
