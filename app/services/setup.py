@@ -109,10 +109,20 @@ async def official_rows(
 
 
 async def withdraw_official(access: Access, contest: Contest, version: int) -> None:
-    """The results become what the other uploads make them. The version stays on record."""
-    if not (await _require_version(access, contest, version)).withdrawn:
-        payloads = {official.kind(contest.id): official.pack_withdrawal(version)}
-        await store_editions(access, payloads, "official.withdrawn", contest=contest.id, version=version)
+    """The results become what the other uploads make them. The version stays on record.
+
+    A file that was uploaded for a whole group is withdrawn from all of its contests.
+    """
+    wrong = await _require_version(access, contest, version)
+    if wrong.withdrawn:
+        return
+    payloads = {official.kind(contest.id): official.pack_withdrawal(version)}
+    for other in access.election.contests.values():
+        if contest.group and other.group == contest.group and other is not contest:
+            for its in (await results.official_uploads(access.hub, access.election, other)).versions.values():
+                if (its.sha256, its.rehearsal, its.withdrawn) == (wrong.sha256, wrong.rehearsal, False):
+                    payloads[official.kind(other.id)] = official.pack_withdrawal(its.number)
+    await store_editions(access, payloads, "official.withdrawn", contest=contest.id, version=version)
 
 
 async def remove_previous(access: Access, contest: Contest) -> None:

@@ -195,6 +195,8 @@ def test_constituencies_are_imported_in_bulk_and_share_one_file_of_results(town)
     assert official_of(town, "mp-adana") == {}
     upload(town, "official", results, group="mp")
     assert (official_of(town, "mp-adana"), official_of(town, "mp-izmir")) == ({"b3": [2, 1]}, {"b4": [3, 4]})
+    expect_status(town.request("DELETE", "/contests/mp-adana/official/versions/1"), 204)
+    assert official_of(town, "mp-izmir") == {}
 
 
 def test_boundaries_keep_their_credit_and_follow_a_renamed_region(town):

@@ -64,5 +64,5 @@ async def list_official_versions(access: Reader, contest: str) -> list[OfficialV
 
 @router.delete(CONTEST + "/official/versions/{version}", status_code=204)
 async def withdraw_official(access: Admin, contest: str, version: int) -> None:
-    """Takes back a wrong upload. It stays on record."""
+    """Takes back a wrong upload, from every contest of the group that it was for. It stays on record."""
     await setup.withdraw_official(access, access.election.contest(contest), version)

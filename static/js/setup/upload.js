@@ -20,8 +20,9 @@ class Upload {
   constructor(kind, file, target) {
     this.kind = kind;
     this.body = packed(file);
+    const group = page.election.contests.find((contest) => contest.group)?.group ?? t("parliament");
     /** @type {Record<string, any>} */
-    this.options = { ...target, name: file.name.slice(-200), ...(kind === "contests" && { group: "parliament" }) };
+    this.options = { ...target, name: file.name.slice(-200), ...(kind === "contests" && { group }) };
     /** Questions that have come up stay in view once answered. @type {Set<string>} */
     this.asked = new Set();
     /** The columns that were guessed to be choices. @type {Set<number>} */
