@@ -1,4 +1,4 @@
-"""Backups. Whichever database it is of, a backup is one SQLite file, so it also carries data from one kind to the other."""
+"""Backups. From either database a backup is one SQLite file, so it also carries data from one to the other."""
 
 import os
 import shutil

@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Sequence
 
-from app.domain.errors import Overloaded, Refusal
+from app.domain.errors import Overloaded
 from app.store import tallies
 from app.store.database import MAX_WAITING, Database, busy
 from app.store.tallies import Batch, Receipt
@@ -70,7 +71,7 @@ class Writer:
         return group
 
     async def _commit(self, group: list[_Waiting]) -> None:
-        outcomes: list[Receipt | Refusal] | list[Exception]
+        outcomes: Sequence[Receipt | Exception]
         try:
             outcomes = await self._database.write(tallies.append, [batch for batch, _ in group])
             self.commits += 1

@@ -73,7 +73,7 @@ class Edge:
             raise
 
     async def _token_first(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """FastAPI parses a body before it checks the token, which would let a stranger make it parse a large one."""
+        """FastAPI parses a body before it checks the token, so a stranger could make it parse a large one."""
         request = Request(scope)
         length = request.headers.get("content-length", "0")
         is_large = (

@@ -1,4 +1,4 @@
-"""Two hosts on one PostgreSQL database. Each has its own port here, so a test can choose the one that it reaches."""
+"""Two hosts on one PostgreSQL database. Each has its own port here, so a test chooses which one it reaches."""
 
 import asyncio
 import re

@@ -1,4 +1,4 @@
-"""Each release left a database in releases/, made by tests/support/release.py. This version must take them all up."""
+"""Each release leaves a database in releases/, made by tests/support/release.py. This one must open them all."""
 
 import gzip
 import json

@@ -94,7 +94,7 @@ def invented(rng: np.random.Generator) -> Scenario:
 
 def _divide(province: dict[str, Any]) -> list[_District]:
     """A round town in the middle, hills to the north of it and a plain to the south."""
-    outline = shape(province["geometry"])
+    outline = shapely.multipolygons(shapely.get_parts(shape(province["geometry"])))
     middle, edge = shapely.get_coordinates(shapely.maximum_inscribed_circle(outline))
     town = shapely.Point(middle).buffer(0.6 * float(np.hypot(*(edge - middle))), quad_segs=3)
     north = shapely.box(-180, middle[1], 180, 90)
