@@ -1,37 +1,44 @@
 """Walks the whole log of an election, tally by tally."""
 
 from collections.abc import Sequence
+from functools import cache
 from operator import itemgetter
 
-from sqlalchemy import Connection, bindparam, func, select, text
+from sqlalchemy import Connection, bindparam, func, select
 
 from app.store import bulk
 from app.store.invites import invites
 from app.store.listing import AnyRow, fetch_rows, in_key_order
 from app.store.tallies import LoggedEvent, batches, tallies, tally_key
 
-_TALLIES = select(
-    select(
-        *tallies.c["key", "id", "contest", "box", "invite", "rehearsal", "stored"],
-        (tallies.c.excluded | invites.c.excluded).label("excluded"),
-        invites.c.name,
-    )
-    .join(invites, invites.c.id == tallies.c.invite)
-    # The election is tested as an expression, or SQLite would go by its index and sort all tallies for each page.
-    .where(tallies.c.key >= bindparam("first"), tallies.c.election + "" == bindparam("election"))
-    .order_by(tallies.c.key)
-    .limit(bindparam("limit"))
-    .subquery("page")
-).order_by(text("page.key"))
 _BATCHES = select(*batches.c["tally", "last_seq", "received_at", "events"]).where(
     batches.c.tally.in_(bindparam("keys", expanding=True))
 )
 
 
+@cache
+def _tallies(dialect: str) -> bulk.Query:
+    # As a plain column, SQLite would go by the election's index, and sort all its tallies for each page.
+    election = tallies.c.election + "" if dialect == "sqlite" else tallies.c.election
+    page = (
+        select(
+            *tallies.c["key", "id", "contest", "box", "invite", "rehearsal", "stored"],
+            (tallies.c.excluded | invites.c.excluded).label("excluded"),
+            invites.c.name,
+        )
+        .join(invites, invites.c.id == tallies.c.invite)
+        .where(tallies.c.key >= bindparam("first"), election == bindparam("election"))
+        .order_by(tallies.c.key)
+        .limit(bindparam("limit"))
+        .subquery()
+    )
+    return select(page).order_by(page.c.key)
+
+
 def tallies_from(connection: Connection, election: str, tally: str, limit: int) -> list[AnyRow]:
     """In order of key, from this one on."""
     values = {"election": election, "first": tally_key(election, tally), "limit": limit}
-    return in_key_order(connection, fetch_rows(connection, _TALLIES, values), "key")
+    return in_key_order(connection, fetch_rows(connection, _tallies(connection.dialect.name), values), "key")
 
 
 def batches_of(

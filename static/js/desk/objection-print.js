@@ -33,7 +33,7 @@ function record(difference) {
   const { box, sheet, official } = difference;
   const contest = contestOf(difference.contest);
   const facts = [
-    sheet && fact(t("Sheet written"), dateTime(sheet.written_at)),
+    sheet && fact(t("Sheet entered"), dateTime(sheet.written_at)),
     sheet && fact(t("Sheet received"), dateTime(sheet.received_at)),
     sheet?.status === "accepted" && fact(t("Accepted by a coordinator"), dateTime(sheet.decided_at)),
     official && fact(t("Official result uploaded"), dotted(dateTime(official.received_at), official.file)),
