@@ -10,7 +10,7 @@ from app.store.changes import announce
 from app.store.database import Database
 from app.store.tallies import tallies
 from tests.support.reports import put_sheet, send_sheet
-from tests.support.server import bearer, expect_status, numbered
+from tests.support.server import bearer, eventually, expect_status, numbered
 
 ADDRESS = "https://sandik.example"
 FILE = """Ad;Telefon;Görev;İl;İlçe;Okul;Sandık No
@@ -212,3 +212,12 @@ def test_no_card_carries_a_local_address(sqlite_server, host):
     for route in ("cards", "links"):
         refused = election.post(f"/volunteers/{route}", json={"address": host and f"http://{host}"})
         assert expect_status(refused, 409)["code"] == "local_address"
+
+
+def test_the_list_catches_up_with_more_changes_than_it_reads_at_once(election):
+    token = election.invite(name="Ayşe")["token"]
+    assert names(election, presence="not_opened") == ["Ayşe"]
+    with closing(Database(election.server.database)) as database:
+        database.write_now(announce, *(("box", election.id, "president", f"x{at}") for at in range(1_600)))
+    election.send(numbered("A"), token=token)
+    eventually(lambda: names(election, presence="counting") == ["Ayşe"])
