@@ -130,3 +130,16 @@ def test_a_runoff_has_the_first_rounds_finished_results_as_its_previous_ones(ser
     previous = client.setup(runoff.id).contests["president"].previous
     assert (previous.choices, previous.by_box, previous.by_area) == (("A", "B", "C"), 2, 2)
     assert Election(server, runoff.id).result()["counts"] == {"C": 0, "A": 0}
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ('[{"id": "x", "path": ["A", "B"], "number": "1"}, {"id": "y z", "number": "2"}]', "“1.id”"),
+        ('{"id": "x"}', "list"),
+        ('[{"id": "x", "lat": NaN}]', "column"),
+    ],
+)
+def test_a_bad_list_of_boxes_is_refused_whole_and_says_where(election, body, words):
+    assert words in expect_status(election.post("/boxes", content=body.encode()), 422)["detail"]
+    assert election.get("/setup").json()["boxes"] == 4

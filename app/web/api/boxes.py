@@ -1,6 +1,10 @@
-from typing import Annotated
+import asyncio
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+import orjson
+from fastapi import APIRouter, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from app.domain.box import Box
 from app.schemas.elections import BoxChange, BoxesAdded, BoxIn, BoxOut, BoxRange, RegionRename
@@ -10,13 +14,32 @@ from app.web.auth import Admin, Coordinator, Member
 
 router = APIRouter(tags=["Boxes"])
 
+_MAX_LISTED = 250_000
+_LIST: TypeAdapter[list[Any]] = TypeAdapter(Annotated[list[Any], Field(max_length=_MAX_LISTED)])
+_SCHEMA = {"type": "array", "items": BoxIn.model_json_schema(), "maxItems": _MAX_LISTED}
+_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": _SCHEMA}}}}
 
-@router.post(ELECTION + "/boxes", status_code=201, max_body_size=64 * 1024 * 1024)
-async def add_boxes(
-    access: Coordinator, given: Annotated[list[BoxIn], Body(max_length=250_000)]
-) -> BoxesAdded:
+
+def _listed(body: bytes) -> list[Box]:
+    """A box at a time, since FastAPI's check of a whole country's list would stop every tap for seconds."""
+    place: tuple[str | int, ...] = ("body",)
+    try:
+        found = []
+        for at, entry in enumerate(_LIST.validate_python(orjson.loads(body))):
+            place = ("body", at)
+            found.append(Box(**vars(BoxIn.model_validate(entry))))
+    except orjson.JSONDecodeError as error:
+        raise RequestValidationError([{"loc": place, "msg": str(error)}]) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RequestValidationError([{**first, "loc": (*place, *first["loc"])}]) from None
+    return found
+
+
+@router.post(ELECTION + "/boxes", status_code=201, max_body_size=64 * 1024 * 1024, openapi_extra=_BODY)
+async def add_boxes(request: Request, access: Coordinator) -> BoxesAdded:
     """Adds all or none. Adding the same box again succeeds; other content under its id is a conflict."""
-    added = await boxes.add_boxes(access, [Box(**vars(box)) for box in given])
+    added = await boxes.add_boxes(access, await asyncio.to_thread(_listed, await request.body()))
     return BoxesAdded(added=len(added), total=len((await access.refreshed()).directory.boxes))
 
 
