@@ -26,14 +26,15 @@ addEventListener("unhandledrejection", (event) => {
  * @param {string} method
  * @param {string} address
  * @param {unknown} [body]
- * @param {{signal?: AbortSignal}} [options]
+ * @param {{signal?: AbortSignal, token?: string}} [options] A token stands in for the cookie.
  * @returns {Promise<any>}
  */
-export async function api(method, address, body, { signal } = {}) {
+export async function api(method, address, body, { signal, token } = {}) {
   const isJson = body !== undefined && !(body instanceof Blob);
   /** @type {Record<string, string>} */
   const headers = { "X-Sandik": page.sender ?? "page", "Accept-Language": document.documentElement.lang };
   if (isJson) headers["Content-Type"] = "application/json";
+  if (token) headers.Authorization = `Bearer ${token}`;
   try {
     const response = await fetch(address, { method, headers, signal, body: isJson ? JSON.stringify(body) : /** @type {Blob | undefined} */ (body) });
     if (response.status === 204) return null;
