@@ -54,7 +54,7 @@ def test_the_phone_checks_sums_as_the_server_does(server, page):
     ]
     script = """async (cases) => {
         const { static: files } = JSON.parse(document.getElementById("page-data").textContent);
-        const { checks } = await import(`${files}js/pad/sheet.js`);
+        const { checks } = await import(`${files}js/count/sums.js`);
         return JSON.parse(cases).map((figures) => checks(figures).map(([code]) => code));
     }"""
     found = page.evaluate(script, json.dumps([vars(case) for case in cases]))

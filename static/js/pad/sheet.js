@@ -1,4 +1,5 @@
 // The result sheet: prefilled from the count, checked as it is typed, and sent as the paper has it, right or wrong.
+import { checks } from "../count/sums.js";
 import { fill, h, onSubmit, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { figure, figureField, noteField, openPage, photoField, typedNote, typedVotes, voteFields } from "./forms.js";
@@ -12,25 +13,6 @@ import { placeKey } from "./log.js";
 const MAX_REGISTERED = 1_000_000;
 /** @type {Figures} */
 const NO_FIGURES = { counts: null, registered: null, voted: null, valid: null, invalid: null };
-
-/** The checks of app/domain/sheet.py, under the same codes. @param {Figures} figures @returns {[code: string, text: string][]} */
-export function checks({ counts, registered, voted, valid, invalid }) {
-  /** @type {[string, string][]} */
-  const found = [];
-  const summed = counts && Object.values(counts).reduce((sum, votes) => sum + votes, 0);
-  if (summed !== null && valid !== null && summed !== valid) {
-    found.push(["choices_sum", t("The choices’ votes add up to {summed}, but the valid votes are {valid}.", { summed, valid })]);
-  }
-  const counted = valid ?? summed;
-  if (counted !== null && voted !== null) {
-    const ballots = counted + (invalid ?? Math.max(voted - counted, 0));
-    if (ballots !== voted) found.push(["ballots_sum", t("Valid and invalid votes add up to {ballots}, but {voted} voted.", { ballots, voted })]);
-  }
-  if (voted !== null && registered !== null && voted > registered) {
-    found.push(["over_registered", t("More voted than are registered. That can be lawful: officials and guards may vote where they serve.")]);
-  }
-  return found;
-}
 
 /** @param {Count | undefined} count @param {number | null} registered @returns {Figures} */
 function prefilled(count, registered) {
