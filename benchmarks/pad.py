@@ -28,9 +28,15 @@ window.firstTap = new Promise((resolve) => {
     });
     watcher.observe(document, { childList: true, subtree: true });
 });"""
-BYTES_BY = """(moment) => [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
-    .filter((entry) => entry.responseEnd <= moment)
-    .map((entry) => entry.encodedBodySize * (entry.transferSize > 0))"""
+BYTES = """[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
+    .map((entry) => entry.transferSize)"""
+CLICK_ALL = """async (places) => {
+    const buttons = document.querySelectorAll("[data-choice]");
+    for (const [count, place] of places.entries()) {
+        buttons[place].click();
+        if (count % 20 === 0) await new Promise(requestAnimationFrame);
+    }
+}"""
 # The Event Timing API gives the time from the touch to the next frame on the screen, to the nearest 8 ms.
 WATCH_TAPS = """() => {
     window.durations = [];
@@ -39,11 +45,10 @@ WATCH_TAPS = """() => {
 }"""
 
 
-def slow_phone(browser: Browser) -> tuple[Page, CDPSession]:
-    page = browser.new_page(**PHONE, locale="tr-TR")
+def slow_down(page: Page) -> CDPSession:
     devtools = page.context.new_cdp_session(page)
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    return page, devtools
+    return devtools
 
 
 def election_of(server: Server, choices: int) -> tuple[Election, list[str]]:
@@ -52,35 +57,31 @@ def election_of(server: Server, choices: int) -> tuple[Election, list[str]]:
     return server.election(contests=[{"id": "president", "choices": ids, "labels": labels}]), ids
 
 
-def first_visit(browser: Browser, election: Election) -> tuple[float, int, int]:
-    """Seconds from opening the link to the first ballot, the bytes by then, and those of the whole pad."""
-    page, devtools = slow_phone(browser)
+def first_visit(browser: Browser, election: Election) -> tuple[float, int]:
+    """Seconds from opening the link to the first ballot, and the bytes of all that the page loads."""
+    page = browser.new_page(**PHONE, locale="tr-TR")
+    devtools = slow_down(page)
     devtools.send("Network.enable")
     devtools.send("Network.emulateNetworkConditions", SLOW_NETWORK)
     page.add_init_script(FIRST_TAP)
     page.goto(election.invite()["url"], wait_until="commit")
     moment = page.evaluate("firstTap")
-    Pad(page).shows(1).has_extras().sent()
-    needed, whole = (sum(page.evaluate(BYTES_BY, by)) for by in (moment, moment + 1e9))
+    Pad(page).shows(1).sent()
+    loaded = sum(page.evaluate(BYTES))
     page.close()
-    return moment / 1000, needed, whole
+    return moment / 1000, loaded
 
 
 def tap_times(browser: Browser, server: Server, choices: int, *, chart: bool, before: int = 0) -> list[float]:
     election, ids = election_of(server, choices)
-    page, _ = slow_phone(browser)
-    pad = Pad(page).join(election.invite(), size=before + 350).has_extras().is_installed()
+    page = browser.new_page(**PHONE, locale="tr-TR")
+    pad = Pad(page).join(election.invite(), size=before + 350).is_installed()
     if not chart:
         pad.menu("forecast")
     chance = random.Random(1)
-    page.evaluate(
-        """async (places) => {
-            const buttons = document.querySelectorAll("[data-choice]");
-            for (const place of places) buttons[place].click(), await new Promise(requestIdleCallback);
-        }""",
-        [chance.randrange(choices) for _ in range(before)],
-    )
+    page.evaluate(CLICK_ALL, [chance.randrange(choices) for _ in range(before)])
     pad.sent()
+    slow_down(page)
     page.evaluate(WATCH_TAPS)
     for _ in range(TAPS):
         pad.tap([chance.choice(ids)])
@@ -102,12 +103,13 @@ def main() -> None:
         for choices in (2, 30):
             election, _ = election_of(server, choices)
             visits = [first_visit(browser, election) for _ in range(3)]
-            seconds, needed, whole = (statistics.median(column) for column in zip(*visits, strict=True))
+            seconds, loaded = (statistics.median(column) for column in zip(*visits, strict=True))
             print(f"{choices} choices, link to first ballot at 400 kbit/s and 400 ms: {seconds:.2f} s (target 3)")
-            print(f"{choices} choices, loaded by then: {needed / 1000:.1f} kB (target 60); in all {whole / 1000:.1f}")
-        for choices, chart in ((2, True), (2, False), (30, True), (30, False)):
-            middle, high = np.percentile(tap_times(browser, server, choices, chart=chart), [50, 95])
-            case = f"{choices} choices, forecast {'on' if chart else 'off'}"
+            print(f"{choices} choices, loaded in all: {loaded / 1000:.1f} kB (target 60)")
+        for choices, chart, before in ((2, True, 0), (2, False, 0), (30, True, 0), (30, False, 0), (2, True, 4_000)):
+            times = tap_times(browser, server, choices, chart=chart, before=before)
+            middle, high = np.percentile(times, [50, 95])
+            case = f"{choices} choices, forecast {'on' if chart else 'off'}, from ballot {before + 1}"
             print(f"{case}, touch to paint: median {middle:.0f} ms, p95 {high:.0f} ms (target 50)")
 
 

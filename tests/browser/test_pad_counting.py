@@ -27,7 +27,7 @@ def test_a_whole_box_moves_the_posterior_on_the_pad_and_on_a_second_screen(elect
     sign_in(page, election.server, ADMIN_TOKEN)
     page.goto(f"{election.url}/boxes/b1/contests/president")
     ballots = "".join(random.Random(2).sample("A" * 78 + "B" * 40 + "..", 120))
-    pad = Pad(phone).join(election.invite(), size=120).has_extras()
+    pad = Pad(phone).join(election.invite(), size=120)
     assert "#" not in phone.url
     curve = page.locator("#belief-chart .scatterlayer .js-fill").last
     widths = []
@@ -180,14 +180,14 @@ def test_longest_runs_alone_give_a_forecast(election, phone):
 
 
 def test_the_forecast_is_marked_old_offline_and_can_be_hidden(election, phone):
-    pad = Pad(phone).join(election.invite()).has_extras().tap("AAB").sent()
+    pad = Pad(phone).join(election.invite()).tap("AAB").sent()
     pad.offline().tap("B").is_in("waiting")
     expect(phone.locator(".outlook")).to_contain_text("Old forecast")
     pad.online().sent()
     expect(phone.locator(".outlook")).not_to_contain_text("Old forecast")
     pad.menu("forecast")
     phone.reload()
-    pad.has_extras().shows(4)
+    pad.shows(4)
     expect(phone.locator(".outlook")).to_be_hidden()
 
 

@@ -24,7 +24,7 @@ NO_STORAGE = """
 
 def test_any_resend_in_any_order_at_the_same_time_counts_once(election, phone):
     invite = election.invite()
-    pad = Pad(phone).join(invite).has_extras()
+    pad = Pad(phone).join(invite)
     delayed = []
 
     def too_slow(route):
@@ -78,7 +78,7 @@ def test_the_phone_keeps_its_log_and_refills_a_restored_backup(tmp_path, phone):
 
     with Server(tmp_path / "sandik.db") as server:
         election = server.election(contests=TWO_CONTESTS)
-        pad = Pad(phone).join(election.invite()).has_extras().is_installed().tap("AB").sent()
+        pad = Pad(phone).join(election.invite()).is_installed().tap("AB").sent()
         copy(server.database, tmp_path / "backup.db")
         pad.tap("AA").menu("sheet")
         phone.check("[name=confirmed]")
@@ -102,7 +102,7 @@ def test_one_queue_serves_all_boxes_and_contests_and_its_size_is_in_view(server,
     election = server.election(contests=TWO_CONTESTS)
     phone.goto(election.invite(regions=[["ADANA"]], school="Gül Okulu")["url"])
     phone.click("[data-box=b1]")
-    pad = Pad(phone).start().has_extras().sent().offline().tap("AAB")
+    pad = Pad(phone).start().sent().offline().tap("AAB")
     pad.switch("council").tap("XY").menu("switch")
     pad.action("change-box").click()
     expect(phone.locator("[data-box]")).to_have_count(2)

@@ -77,7 +77,7 @@ def test_a_reissued_link_sends_what_waited(election, phone):
 
 def test_with_a_revoked_link_the_count_is_saved_as_a_file_that_a_coordinator_imports(election, phone):
     invite = election.invite()
-    pad = Pad(phone).join(invite).has_extras().tap("AB").sent()
+    pad = Pad(phone).join(invite).tap("AB").sent()
     election.request("DELETE", f"/invites/{invite['id']}")
     pad.tap("AA.").menu("sheet")
     phone.check("[name=confirmed]")
@@ -128,7 +128,7 @@ def test_ballots_counted_under_a_stale_banner_are_asked_about(server, phone, ans
     election = server.election(phase="rehearsal")
     invite = election.invite()
     phone.add_init_script("{ const now = Date.now; Date.now = () => now() + 3_600_000; }")
-    pad = Pad(phone).join(invite, size=80).has_extras().tap("AA").sent()
+    pad = Pad(phone).join(invite, size=80).tap("AA").sent()
     phone.route(EVENTS, lambda route: route.abort())
     go_live(election)
     pad.tap("BB")
@@ -148,7 +148,7 @@ def test_ballots_counted_under_a_stale_banner_are_asked_about(server, phone, ans
 
 
 def test_erasing_the_phone_waits_until_all_is_sent(election, phone):
-    pad = Pad(phone).join(election.invite()).has_extras().offline().tap("A")
+    pad = Pad(phone).join(election.invite()).offline().tap("A")
     pad.menu("erase")
     expect(phone.get_by_role("alert")).to_contain_text("nothing was erased")
     pad.online().sent().menu("erase")
@@ -157,3 +157,13 @@ def test_erasing_the_phone_waits_until_all_is_sent(election, phone):
     assert phone.evaluate("localStorage.length") == 0
     assert phone.context.cookies() == []
     expect(phone.locator("body")).not_to_contain_text("1001")
+
+
+def test_a_spare_phone_that_was_started_early_is_told_before_its_first_tap(election, phone, open_page):
+    invite = election.invite()
+    spare = Pad(open_page(**PHONE)).join(invite)
+    Pad(phone).join(invite).tap("AAB").sent()
+    spare.nudge().action("take-theirs").click()
+    spare.shows(3).tap("B").sent()
+    expect(spare.notice("rival")).to_have_count(0)
+    assert totals(election) == {"A": 2, "B": 2}

@@ -90,7 +90,7 @@ def test_the_phone_waits_as_long_as_it_is_asked_to(election, phone):
 @pytest.mark.parametrize("foreign", ["B", "BBB"], ids=["conflict", "log cut short"])
 def test_after_a_disagreement_the_count_goes_on_in_a_new_tally(election, phone, foreign):
     invite = election.invite()
-    pad = Pad(phone).join(invite).has_extras().tap("AA").sent()
+    pad = Pad(phone).join(invite).tap("AA").sent()
     [old] = own_tallies(election.server, invite)
     expect_status(election.send(numbered(*foreign, first=3), tally=old["id"], token=invite["token"]), 200)
     if foreign == "B":
@@ -106,7 +106,7 @@ def test_after_a_disagreement_the_count_goes_on_in_a_new_tally(election, phone, 
 
 def test_a_refused_event_jams_nothing_and_stays_in_the_saved_file(server, phone):
     election = server.election(contests=[{"id": "president", "choices": ["A", "B", "C"]}])
-    pad = Pad(phone).join(election.invite()).has_extras().tap("A").sent()
+    pad = Pad(phone).join(election.invite()).tap("A").sent()
 
     def as_if_c_were_withdrawn(route):
         answer = route.fetch(post_data=route.request.post_data.replace('"C"', '"gone"'))
@@ -125,7 +125,7 @@ def test_a_count_that_is_out_of_scope_waits_while_the_others_go_out(election, ph
     invite = election.invite(boxes=["b1", "b2"])
     phone.goto(invite["url"])
     phone.click("[data-box=b1]")
-    pad = Pad(phone).start().has_extras().offline().tap("AB")
+    pad = Pad(phone).start().offline().tap("AB")
     move = f"/invites/{invite['id']}"
     expect_status(election.request("PATCH", move, json={"scope": {"boxes": ["b2"]}}), 200)
     pad.online()
@@ -170,7 +170,7 @@ def test_on_plain_http_everything_works_but_reloading_offline(server, browser):
         phone.on("pageerror", lambda error: faults.append(error))
         pad = Pad(phone).join({"url": election.invite()["url"].replace("127.0.0.1", "school-laptop.test")})
         assert phone.evaluate("isSecureContext") is False
-        pad.has_extras().offline().tap("AAB").switch("council").tap("XZ").menu("sheet")
+        pad.offline().tap("AAB").switch("council").tap("XZ").menu("sheet")
         pad.add_photo(photo_bytes())
         phone.check("[name=confirmed]")
         pad.action("send-sheet").click()

@@ -103,7 +103,7 @@ def test_a_sheet_needs_no_taps_and_a_refused_photo_jams_nothing(election, phone)
 
 
 def test_an_incident_and_a_call_for_help_are_made_offline(election, phone):
-    pad = Pad(phone).join(election.invite()).has_extras().offline()
+    pad = Pad(phone).join(election.invite()).offline()
     pad.menu("incident")
     phone.get_by_label("Observer kept out").check()
     phone.fill("[name=note]", "Kapıdan <çevrildim>")
@@ -128,7 +128,7 @@ def test_an_incident_and_a_call_for_help_are_made_offline(election, phone):
 
 def test_a_sheet_made_under_a_stale_banner_is_sent_again_as_real(server, phone):
     election = server.election(phase="rehearsal")
-    pad = Pad(phone).join(election.invite()).has_extras().offline()
+    pad = Pad(phone).join(election.invite()).offline()
     expect_status(election.request("PATCH", "", json={"phase": "live"}), 200)
     pad.menu("sheet")
     phone.fill("[name='votes/B']", "77")

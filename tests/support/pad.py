@@ -74,11 +74,6 @@ class Pad:
             self.action("save-file").click()
         return json.loads(download.value.path().read_bytes())
 
-    def has_extras(self):
-        """Waits until the parts that load after the first screen are there."""
-        self.page.locator(".outlook").wait_for(state="attached")
-        return self
-
     def is_installed(self):
         self.page.wait_for_function("() => navigator.serviceWorker.controller")
         return self

@@ -7,27 +7,37 @@ import orjson
 from fastapi import APIRouter, Request, Response
 
 from app.web import assets, i18n
+from app.web.joined import joined
 from app.web.render import render
 
 router = APIRouter()
 
 _SCRIPT = "js/pad/main.js"
-_TEMPLATES = ("base.html", "pad.html")
+_TEMPLATE = "pad.html"
 _STYLES = ("css/base.css", "css/keypad.css", "css/pad.css")
-_ICONS = ("img/icon.svg", "pad.webmanifest")
+_KEPT = ("img/icon.svg", "pad.webmanifest")
 
 
 @router.get("/pad")
 async def pad(request: Request) -> Response:
-    later = sorted(set(assets.modules(_SCRIPT, lazy=True)) - set(assets.modules(_SCRIPT)))
-    data = {"sender": "pad", "later": later}
-    return render(request, "pad.html", script=_SCRIPT, data=data, styles=_styles())
+    shell = {"styles": _styles(), "joined_script": _script_url()}
+    return render(request, _TEMPLATE, script=_SCRIPT, data={"sender": "pad"}, **shell)
+
+
+@router.get("/pad/{fingerprint}.js")
+async def pad_script(fingerprint: str) -> Response:
+    keeping = "public, max-age=31536000, immutable" if fingerprint == assets.fingerprint() else "no-store"
+    return Response(joined(_SCRIPT), media_type="text/javascript", headers={"Cache-Control": keeping})
 
 
 @router.get("/pad-worker.js")
 async def pad_worker() -> Response:
     """At the root, since a service worker serves only the pages below its own folder."""
     return Response(_worker(), media_type="text/javascript", headers={"Cache-Control": "no-cache"})
+
+
+def _script_url() -> str:
+    return f"/pad/{assets.fingerprint()}.js"
 
 
 @cache
@@ -39,15 +49,11 @@ def _styles() -> str:
 @cache
 def _worker() -> bytes:
     """Its text changes with anything that the shell is made from, which is how browsers learn of an update."""
-    sources = [
-        assets.fingerprint(),
-        [(assets.TEMPLATES / name).read_text(encoding="utf-8") for name in _TEMPLATES],
-        [i18n.catalogue(language) for language in i18n.LANGUAGES],
-    ]
+    template = (assets.TEMPLATES / _TEMPLATE).read_text(encoding="utf-8")
+    sources = [assets.fingerprint(), template, *map(i18n.catalogue, i18n.LANGUAGES)]
     release = {
         "version": hashlib.sha256(orjson.dumps(sources)).hexdigest()[:10],
-        "static": assets.url(""),
-        "files": [*assets.modules(_SCRIPT, lazy=True), *_ICONS],
+        "files": [_script_url(), *map(assets.url, _KEPT)],
         "languages": i18n.LANGUAGES,
     }
     return b"const RELEASE = %b;\n%b" % (orjson.dumps(release), assets.content("js/worker/pad-worker.js"))

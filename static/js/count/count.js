@@ -40,6 +40,12 @@ export class Count {
     return this.caughtUp !== null || this.order.length > 0;
   }
 
+  copy() {
+    const copy = Object.assign(new Count(), this, { votes: new Map(this.votes), order: [...this.order], reportedRuns: [...this.reportedRuns] });
+    copy.#earlierRuns = this.#earlierRuns;
+    return copy;
+  }
+
   /** @param {string} choice */
   of(choice) {
     return this.votes.get(choice) ?? 0;

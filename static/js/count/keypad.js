@@ -83,7 +83,6 @@ export function keypad(choices, onEvent) {
     pressable(button, () => {
       onEvent(event);
       navigator.vibrate?.(event.type === "ballot" ? 25 : [25, 60, 25]);
-      button.animate({ opacity: [0.45, 1] }, 180);
     });
     return { button, votes, run };
   }

@@ -3,15 +3,22 @@ import { h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { MAX_BALLOTS } from "./count.js";
 
+/** A field that takes digits only: a Turkish 1.000 must not pass for one. @param {Record<string, unknown>} attributes */
+export function wholeNumber(attributes) {
+  const input = h("input", { type: "number", inputmode: "numeric", ...attributes });
+  input.addEventListener("input", () => input.setCustomValidity(/\D/.test(input.value) ? t("Type digits only.") : ""));
+  return input;
+}
+
 /**
  * @param {import("./keypad.js").Choice[]} choices
  * @param {(event: import("./count.js").RunEvent) => unknown} onRun What it throws is shown in the form.
  */
 export function runForm(choices, onRun) {
-  const whole = { type: "number", inputmode: "numeric", required: true, max: MAX_BALLOTS };
+  const whole = { required: true, max: MAX_BALLOTS };
   const choice = h("select", { name: "choice" }, choices.map(({ id, label }) => h("option", { value: id }, label)));
-  const ballots = h("input", { ...whole, name: "ballots", min: 1 });
-  const longest = h("input", { ...whole, name: "longest", min: 0 });
+  const ballots = wholeNumber({ ...whole, name: "ballots", min: 1 });
+  const longest = wholeNumber({ ...whole, name: "longest", min: 0 });
   const atLeast = h("input", { type: "checkbox", name: "at_least" });
   const form = h(
     "form",

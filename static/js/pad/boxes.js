@@ -1,6 +1,7 @@
 // Choosing one of the link's boxes, from the list that the phone keeps: by region, or by search.
 import { fill, h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
+import { noticeBoard } from "./notices.js";
 import { boxesOf } from "./view.js";
 
 /** @typedef {import("./link.js").Station} Station */
@@ -15,7 +16,7 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 /** @param {Station[]} stations */
 const boxesIn = (stations) => stations.reduce((sum, { boxes }) => sum + boxes.length, 0);
 
-/** @param {import("./view.js").View} view */
+/** @param {import("./view.js").View} view @returns {import("./view.js").Screen} */
 export function boxScreen(view) {
   const { link, log } = view.phone;
   const begun = new Set(log.tallies.filter(({ place }) => place.invite === link.assignment?.invite).map(({ place }) => place.box));
@@ -80,11 +81,14 @@ export function boxScreen(view) {
   }
 
   show();
-  return h(
+  const board = noticeBoard(view);
+  const element = h(
     "div",
-    { class: "stack" },
+    { class: "pad-page" },
+    board.element,
     h("div", { class: "row spread" }, h("h2", {}, t("Which box are you at?")), view.state.box && h("button", { class: "small", onclick: () => view.go({ choosing: null }) }, t("Cancel"))),
     boxesIn(link.stations) > 12 && h("label", {}, t("Search by number, school or place"), search),
     list,
   );
+  return { element, update: board.update };
 }

@@ -3,8 +3,7 @@ import { MAX_BALLOTS } from "../count/count.js";
 import { ask } from "../lib/dialog.js";
 import { h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { figure, figureField, openPage, typedVotes, voteFields } from "./forms.js";
-import { sizeField } from "./start.js";
+import { figure, figureField, openPage, sizeField, typedVotes, voteFields } from "./forms.js";
 
 /** @typedef {import("./view.js").View} View */
 

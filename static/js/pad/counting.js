@@ -1,10 +1,14 @@
 // The screen on which ballots are tapped. Whatever appears above the buttons, they never move under the thumb.
 import { Count, MAX_BALLOTS } from "../count/count.js";
 import { keypad, progress } from "../count/keypad.js";
+import { outlook } from "../count/outlook.js";
 import { fill, h, swatch, toast } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { extras, withExtras } from "./later.js";
+import { askSize, finish } from "./corrections.js";
 import { noticeBoard } from "./notices.js";
+import { practiceForecast } from "./practice.js";
+import { runsPanel } from "./runs.js";
+import { openSheet } from "./sheet.js";
 
 /** @typedef {import("./view.js").View} View @typedef {import("./log.js").Place} Place @typedef {import("./notices.js").Notice} Notice */
 
@@ -27,68 +31,64 @@ function summary(view, count, reopen) {
   const line = (/** @type {import("../lib/dom.js").Child[]} */ name, /** @type {number} */ votes) => h("tr", {}, h("th", { scope: "row" }, name), h("td", { class: "number" }, number(votes)));
   return [
     h("h2", {}, `✓ ${t("The count is finished")}`),
-    h("button", { class: hasSheet ? "" : "primary large", "data-action": "sheet", onclick: withExtras((loaded) => loaded.openSheet(view)) }, hasSheet ? t("Correct the result sheet") : t("Fill in the result sheet")),
+    h("button", { class: hasSheet ? "" : "primary large", "data-action": "sheet", onclick: () => openSheet(view) }, hasSheet ? t("Correct the result sheet") : t("Fill in the result sheet")),
     next && h("button", { class: hasSheet && "primary large", "data-action": "next", onclick: () => view.go({ contest: next.id, choosing: "contest" }) }, t("Next: {contest}", { contest: next.name })),
     count.hasCounts && h("table", {}, view.choices.map(({ id, label, colour }) => line([swatch(colour), label], count.of(id))), line([t("Invalid")], count.invalid)),
     h("button", { "data-action": "reopen", onclick: reopen }, t("Reopen the count")),
   ];
 }
 
-/** @param {View} view @param {Place} place @returns {import("./view.js").Screen} */
-export function countingScreen(view, place) {
+/** @param {View} view @param {Place} place @param {() => void} onTap @returns {import("./view.js").Screen} */
+export function countingScreen(view, place, onTap) {
   const { phone, choices } = view;
   const { log, sync } = phone;
   let count = new Count();
   let isReopened = false;
   let summarised = "";
-  /** @type {{element: HTMLElement, show: (forecast: any, state: {isOver: boolean, isOld: boolean}) => void} | undefined} */
-  let outlook;
-  /** @type {{element: HTMLElement, show: (count: Count) => void} | undefined} */
-  let runs;
-  /** @type {((count: Count) => any) | undefined} */
-  let practised;
 
+  const forecast = outlook(choices);
+  const runs = view.state.runsOnly ? runsPanel(view, place) : undefined;
+  const practised = place.practice ? practiceForecast(choices, () => phone.onchange()) : undefined;
   const keys = keypad(choices, (event) => {
     if (event.type !== "undo" && count.ballots >= MAX_BALLOTS) return toast(t("A box holds at most {limit} ballots.", { limit: MAX_BALLOTS }));
     log.record(place, [event]);
-    phone.onchange();
-    keepAwake(true);
+    onTap();
+    keepAwake(true); // An iPhone grants it only to a touch.
   });
   const line = progress(choices);
   const board = noticeBoard(view, prompts);
-  const panel = h("section", { class: "pad-panel", tabindex: 0, "aria-label": t("Forecast and notices") }, board.element);
-  const work = h("div", { class: "pad-work" }, view.state.runsOnly ? [] : [line.element, keys.element]);
+  const panel = h("section", { class: "pad-panel", tabindex: 0, "aria-label": t("Forecast and notices") }, board.element, forecast.element);
+  const work = h("div", { class: "pad-work" }, runs?.element ?? [line.element, keys.element]);
   const done = h("div", { class: "pad-done stack tight" });
-  const element = h("div", { class: `counting ${view.state.runsOnly ? "by-runs" : keys.density}` }, panel, work, done);
+  const element = h("div", { class: `counting ${runs ? "by-runs" : keys.density}` }, panel, work, done);
 
   /** @returns {Notice[]} */
   function prompts() {
     const { ballots, size, finished } = count;
     if (finished ? !isReopened : !size || ballots < size) return [];
-    const finish = withExtras(async (loaded) => {
-      if (await loaded.finish(view)) isReopened = false;
+    const end = async () => {
+      if (await finish(view)) isReopened = false;
       phone.onchange();
-    });
+    };
     const isOver = size !== null && ballots > size;
     return [
       {
         id: "finish",
         tone: isOver ? "warn" : "good",
         title: isOver ? t("More ballots than the box’s {size}", { size }) : finished ? t("The count is open again") : t("That was the last ballot. Is the count over?"),
-        actions: { finish: [t("Finish"), finish], ...(isOver && { size: [t("Change the size"), withExtras((loaded) => loaded.askSize(view))] }) },
+        actions: { finish: [t("Finish"), end], ...(isOver && { size: [t("Change the size"), () => askSize(view)] }) },
       },
     ];
   }
 
   function showForecast() {
-    if (!outlook) return;
-    outlook.element.hidden = Boolean(view.state.hidesForecast);
+    forecast.element.hidden = Boolean(view.state.hidesForecast);
     if (view.state.hidesForecast) return;
     const tally = log.current(place);
     const ack = tally && sync.ack(tally);
     const isBehind = Boolean(tally && (sync.unsent(tally) || log.pending.length));
     const isOver = !isBehind && (count.finished || (count.size !== null && count.ballots >= count.size));
-    outlook.show(practised ? practised(count) : ack?.forecast, { isOver, isOld: isBehind && (phone.isCutOff || Boolean(ack?.refusal)) });
+    forecast.show(practised ? practised(count) : ack?.forecast, { isOver, isOld: isBehind && (phone.isCutOff || Boolean(ack?.refusal)) });
   }
 
   function update() {
@@ -111,13 +111,6 @@ export function countingScreen(view, place) {
     showForecast();
   }
 
-  extras().then((loaded) => {
-    outlook = loaded.outlook(choices);
-    panel.append(outlook.element);
-    if (place.practice) practised = loaded.practiceForecast(choices, () => phone.onchange());
-    if (view.state.runsOnly) fill(work, (runs = loaded.runsPanel(view, place)).element);
-    phone.onchange();
-  });
   document.onvisibilitychange = () => keepAwake(element.isConnected && !document.hidden && !count.finished);
   keepAwake(!log.count(place)?.finished);
   return { element, update };

@@ -11,7 +11,7 @@ import { t } from "../lib/i18n.js";
 
 export const PATIENCE_MS = 15_000;
 const LONGEST_BACKOFF_MS = 10_000;
-const DENIED_BACKOFF_MS = 30_000;
+const DENIED_BACKOFF_MS = 15_000;
 
 /** For an answer that is not the server's, as a captive portal's is not. */
 export const unreachable = () => new ApiError(0, { code: "unreachable", detail: t("The server cannot be reached.") });

@@ -1,5 +1,7 @@
 // The parts that the pad's forms share.
 import { MAX_BALLOTS } from "../count/count.js";
+import { write } from "../count/keypad.js";
+import { wholeNumber } from "../count/run-form.js";
 import { fill, h, swatch } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
@@ -22,8 +24,24 @@ export function openPage(title, ...children) {
  * @param {{colour?: string, max?: number}} [options]
  */
 export function figureField(name, label, value, { colour, max = MAX_BALLOTS } = {}) {
-  const input = h("input", { type: "number", inputmode: "numeric", name, min: 0, max, value, onfocus: () => input.select() });
+  const input = wholeNumber({ name, min: 0, max, value, onfocus: () => input.select() });
   return h("label", { class: "pad-figure" }, h("span", {}, colour && swatch(colour), label), input);
+}
+
+/** @param {number | null | undefined} size @param {number | null | undefined} registered */
+export function sizeField(size, registered) {
+  const input = wholeNumber({ name: "size", min: 1, max: MAX_BALLOTS, value: size || null });
+  const hint = h("span", { class: "muted small" });
+  const check = () =>
+    write(
+      hint,
+      registered && input.valueAsNumber > registered
+        ? t("That is more than the {registered} registered voters. Is it right?", { registered })
+        : t("The chair counts the envelopes first. Leave it empty if you do not know."),
+    );
+  input.addEventListener("input", check);
+  check();
+  return { input, element: h("label", {}, t("Ballots in the box (optional)"), input, hint) };
 }
 
 /** What was typed into a `figureField`; null if it was left empty. @param {FormData} data @param {string} name */
@@ -95,3 +113,9 @@ export const noteField = (note) => h("label", {}, t("Note (optional)"), h("texta
 
 /** @param {FormData} data */
 export const typedNote = (data) => String(data.get("note") ?? "").replaceAll("\0", "").trim() || null;
+
+/** For a pad on the home screen, which has no address bar. */
+export const linkField = () => h("label", {}, t("Link or token"), h("input", { name: "link", required: true, autocomplete: "off", autocapitalize: "none" }));
+
+/** @param {FormData | null} data */
+export const openTypedLink = (data) => data && location.replace(`#${String(data.get("link")).trim().split("#").at(-1)}`);

@@ -87,9 +87,14 @@ export class Link {
   /** @param {AbortSignal} signal */
   async #refresh(signal) {
     this.#attempts++;
-    if (this.token) await this.#signIn(this.token, signal);
-    const [askedAt, clock, known] = [performance.now(), Date.now(), this.assignment];
-    const answer = await api("GET", withQuery("/api/v1/assignment", { known: known?.version }), undefined, { signal });
+    const [askedAt, clock] = [performance.now(), Date.now()];
+    const address = withQuery("/api/v1/assignment", { known: this.assignment?.version });
+    const { token } = this;
+    // Asked for beside the cookie rather than after it, which saves a first visit a round trip.
+    const early = token && api("GET", address, undefined, { signal, token }).catch(() => undefined);
+    if (token) await this.#signIn(token, signal);
+    let answer = await early;
+    if (!answer || answer.invite !== this.#store.get("link/invite")) answer = await api("GET", address, undefined, { signal });
     if (!answer?.version) throw unreachable();
     const { invite, election, version, tallies, stations } = answer;
     const liveSince = answer.live_since && clock - (Date.parse(answer.now) - Date.parse(answer.live_since));

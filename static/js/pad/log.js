@@ -51,6 +51,8 @@ export class Log {
   /** Those of closed tabs, until they are safely copied. @type {Journal[]} */
   #adopted = [];
   #copyQueued = false;
+  /** So that a tap costs as little late in a large box as early. @type {Map<string, {length: number, count: Count}>} */
+  #counts = new Map();
 
   /** @param {import("./store.js").Store} store */
   constructor(store) {
@@ -85,7 +87,7 @@ export class Log {
   /** With the taps that are still being saved; undefined if counting has not begun there. @param {Place} place */
   count(place) {
     const tally = this.current(place);
-    let count = tally && new Count(this.events(tally));
+    let count = tally && this.#savedCount(tally).copy();
     for (const entry of this.pending.filter((each) => placeKey(each.place) === placeKey(place))) {
       if (!count || entry.how === "replace") count = new Count();
       for (const event of entry.events) count.apply(event);
@@ -118,6 +120,14 @@ export class Log {
       .flatMap((name) => tryStorage(() => JSON.parse(localStorage[name])) ?? [])
       .sort((first, second) => first.entries[0].at - second.entries[0].at);
     await this.#copy();
+  }
+
+  /** @param {Tally} tally */
+  #savedCount(tally) {
+    const { length, count } = this.#counts.get(tally.id) ?? { length: 0, count: new Count() };
+    for (const event of this.events(tally, length)) count.apply(event);
+    this.#counts.set(tally.id, { length: tally.length, count });
+    return count;
   }
 
   async #copy() {

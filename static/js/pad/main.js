@@ -2,15 +2,20 @@
 import { write } from "../count/keypad.js";
 import { fill, find, h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { boxScreen } from "./boxes.js";
 import { countingScreen } from "./counting.js";
-import { extras, withExtras } from "./later.js";
+import { linkField, openTypedLink } from "./forms.js";
+import { askForHelp } from "./incident.js";
 import { placeKey } from "./log.js";
-import { noticeBoard, update } from "./notices.js";
+import { openMenu, openStatus } from "./menu.js";
+import { noticeBoard } from "./notices.js";
 import { Phone } from "./phone.js";
 import { startScreen } from "./start.js";
 import { View } from "./view.js";
 
 /** @typedef {import("./view.js").Screen} Screen */
+
+const QUIET_MS = 80;
 
 const phone = new Phone();
 const view = new View(phone);
@@ -20,6 +25,8 @@ const [title, subtitle, statusFirst, statusSecond] = ["#title", "#subtitle", "#s
 /** @type {{key: string, screen: Screen} | undefined} */
 let shown;
 let isPrepared = false;
+let isStale = false;
+let quiet = 0;
 
 /** @param {string} text @returns {Screen} */
 function messageScreen(text) {
@@ -30,25 +37,17 @@ function messageScreen(text) {
 /** @returns {Screen} */
 function linkScreen() {
   const reason = h("p", { class: "notice bad", role: "alert" });
-  const field = h("input", { required: true, autocomplete: "off", autocapitalize: "none" });
   const form = h(
     "form",
     { class: "pad-page" },
     reason,
     h("p", {}, t("Open the link that you were given, or paste it here.")),
-    h("label", {}, t("Link or token"), field),
+    linkField(),
     h("button", { class: "primary" }, t("Sign in")),
   );
-  onSubmit(form, () => location.replace(`#${field.value.trim().split("#").at(-1)}`));
+  onSubmit(form, openTypedLink);
   const { link } = phone;
   return { element: form, update: () => write(reason, link.refusal?.message ?? (phone.trouble?.problem.code === "bad_token" ? phone.trouble.message : "")) };
-}
-
-/** @returns {Screen} */
-function boxScreen() {
-  const screen = messageScreen(t("Connecting…"));
-  extras().then((loaded) => screen.element.lastElementChild?.replaceWith(loaded.boxScreen(view)));
-  return screen;
 }
 
 /** The screen that is due, under a key that changes whenever it must be built anew. @returns {[key: unknown, make: () => Screen]} */
@@ -60,10 +59,10 @@ function dueScreen() {
   if (!link.assignment) return message(trouble ? t("The server cannot be reached. The pad keeps trying: it needs a connection once, to begin.") : t("Connecting…"));
   if (link.isNew && !phone.isCutOff) return message(t("Connecting…"));
   if (!state.practice && !link.stations.length && !state.box) return message(t("Your link has no box yet. Ask your coordinator."));
-  if (!state.practice && (!state.box || state.choosing === "box")) return [["box", link.assignment.version], boxScreen];
+  if (!state.practice && (!state.box || state.choosing === "box")) return [["box", link.assignment.version], () => boxScreen(view)];
   if (!place) return message(t("No contest is held at this box yet. Ask your coordinator."));
   if (state.choosing || !log.count(place)) return [["start", state.box, state.practice, view.contests, link.assignment.invite], () => startScreen(view)];
-  return [[placeKey(place), view.choices, state.runsOnly], () => countingScreen(view, place)];
+  return [[placeKey(place), view.choices, state.runsOnly], () => countingScreen(view, place, renderTap)];
 }
 
 /** @returns {[state: string, first: string, second: string]} */
@@ -93,7 +92,23 @@ function showHeader() {
   banner.hidden = !banner.textContent;
 }
 
+/** News of saving and sending comes in bursts. Right after a tap it is held back, so that the tap is painted first. */
+function renderSoon() {
+  if (quiet) isStale = true;
+  else render();
+}
+
+function renderTap() {
+  render();
+  clearTimeout(quiet);
+  quiet = setTimeout(() => {
+    quiet = 0;
+    if (isStale) render();
+  }, QUIET_MS);
+}
+
 function render() {
+  isStale = false;
   view.follow();
   const [parts, make] = dueScreen();
   const key = JSON.stringify(parts);
@@ -109,14 +124,19 @@ function render() {
 function prepareForOutage() {
   isPrepared = true;
   navigator.storage?.persist?.();
-  extras().then(registerWorker);
+  registerWorker();
 }
 
-/** Plain HTTP has none. */
+/** Plain HTTP has none. A first install that the network cuts short is tried again. */
 async function registerWorker() {
   const workers = navigator.serviceWorker;
   if (!workers) return;
-  if (workers.controller) workers.oncontrollerchange = () => Object.assign(update, { isReady: true });
+  let controller = workers.controller;
+  workers.oncontrollerchange = () => {
+    view.hasUpdate = controller !== null;
+    controller = workers.controller;
+    renderSoon();
+  };
   const registration = await workers.register("/pad-worker.js", { scope: "/pad" }).catch(() => undefined);
   const installing = registration?.installing;
   const again = () => setTimeout(registerWorker, 10_000);
@@ -124,10 +144,10 @@ async function registerWorker() {
   installing?.addEventListener("statechange", () => installing.state === "redundant" && !workers.controller && again());
 }
 
-find("[data-action=menu]").addEventListener("click", withExtras((loaded) => loaded.openMenu(view)));
-status.addEventListener("click", withExtras((loaded) => loaded.openStatus(view)));
-help.addEventListener("click", withExtras((loaded) => loaded.askForHelp(view)));
+find("[data-action=menu]").addEventListener("click", () => openMenu(view));
+status.addEventListener("click", () => openStatus(view));
+help.addEventListener("click", () => askForHelp(view));
 addEventListener("beforeunload", (event) => phone.cannotSave && phone.waiting > 0 && event.preventDefault());
 
-phone.onchange = render;
+phone.onchange = renderSoon;
 phone.start();

@@ -1,7 +1,10 @@
 // What the observer must be told, most pressing first, each with what they can do about it.
+import { ask } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { withExtras } from "./later.js";
+import { linkField, openTypedLink } from "./forms.js";
+import { askIfBallotsWereReal, askIfReportsWereReal } from "./rehearsal.js";
+import { saveFile } from "./saved-file.js";
 import { countOf } from "./sync.js";
 
 /**
@@ -15,11 +18,8 @@ import { countOf } from "./sync.js";
  * @property {Record<string, [label: string, action: () => unknown]>} [actions] By their `data-action`.
  */
 
-/** Whether the service worker has a newer release than the one that is running. */
-export const update = { isReady: false };
-
 /** @param {View} view @returns {NonNullable<Notice["actions"]>} */
-const saving = (view) => ({ "save-file": [t("Save as a file"), withExtras((loaded) => loaded.saveFile(view.phone))] });
+const saving = (view) => ({ "save-file": [t("Save as a file"), () => saveFile(view.phone)] });
 
 /** @param {View} view @param {Notice} notice @returns {Notice[]} */
 function dismissible({ phone: { store } }, notice) {
@@ -36,7 +36,8 @@ function* ofThePhone(view) {
   }
   if (phone.trouble?.status === 401) {
     const text = `${phone.trouble.message} ${t("Go on counting: everything is kept on this phone, and goes out once a new link is opened.")}`;
-    yield { id: "denied", tone: "bad", title: t("Your link has stopped working"), text, actions: saving(view) };
+    const paste = async () => openTypedLink(await ask(t("New link"), [linkField()]));
+    yield { id: "denied", tone: "bad", title: t("Your link has stopped working"), text, actions: { ...saving(view), paste: [t("New link"), paste] } };
   } else if (phone.link.refusal) {
     const dismiss = () => ((phone.link.refusal = null), phone.onchange());
     yield { id: "link", tone: "warn", title: t("The link that you opened does not work"), text: t("You are still on your earlier link."), actions: { dismiss: [t("OK"), dismiss] } };
@@ -54,12 +55,12 @@ function* ofTheRehearsal(view) {
   for (const tally of log.tallies) {
     if (tally.place.invite !== invite || log.current(tally.place) !== tally || !view.firstDoubtful(tally.place)) continue;
     const text = t("{place}: you counted under “Rehearsal” after the election had gone live.", { place: tally.place.title });
-    yield { id: "rehearsal", tone: "bad", title, text, actions: { answer: [t("Answer"), withExtras((loaded) => loaded.askIfBallotsWereReal(view, tally.place))] } };
+    yield { id: "rehearsal", tone: "bad", title, text, actions: { answer: [t("Answer"), () => askIfBallotsWereReal(view, tally.place)] } };
   }
   const reports = outbox.own.filter(({ id, kind, place, at }) => kind !== "photos" && place.rehearsal && Date.parse(at) > liveSince && !store.get(`answered/${id}`));
   if (reports.length) {
     const text = t("You sent a sheet or a report under “Rehearsal” after the election had gone live.");
-    yield { id: "rehearsal-reports", tone: "bad", title, text, actions: { answer: [t("Answer"), withExtras((loaded) => loaded.askIfReportsWereReal(view, reports))] } };
+    yield { id: "rehearsal-reports", tone: "bad", title, text, actions: { answer: [t("Answer"), () => askIfReportsWereReal(view, reports)] } };
   }
 }
 
@@ -72,7 +73,11 @@ function* ofThePlace(view) {
   const own = rival && !store.get(`tally/${rival.id}`) && log.count(place);
   if (place && tally && rival && own && (own.invalid !== rival.invalid || view.choices.some(({ id }) => own.of(id) !== countOf(rival).of(id)))) {
     /** @param {import("../count/count.js").Count | undefined} count */
-    const goOnFrom = (count) => (log.record(place, count?.restated() ?? [], "replace"), view.phone.onchange());
+    const goOnFrom = (count) => {
+      log.record(place, count?.restated() ?? [], "replace");
+      sync.pass(place);
+      view.phone.onchange();
+    };
     yield {
       id: "rival",
       tone: "bad",
@@ -123,7 +128,7 @@ function* ofTheQueue(view) {
 /** @param {View} view @param {Notice[]} [prompts] The screen's own, which come before all that can wait. @returns {Notice[]} */
 export function notices(view, prompts = []) {
   const found = [...ofThePhone(view), ...ofTheRehearsal(view), ...ofThePlace(view), ...ofTheQueue(view)];
-  if (update.isReady) found.push({ id: "update", tone: "good", title: t("A new version of the pad is ready"), actions: { reload: [t("Reload"), () => location.reload()] } });
+  if (view.hasUpdate) found.push({ id: "update", tone: "good", title: t("A new version of the pad is ready"), actions: { reload: [t("Reload"), () => location.reload()] } });
   return [...prompts, ...found];
 }
 

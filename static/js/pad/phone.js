@@ -88,6 +88,7 @@ export class Phone {
     if (this.#reconciledAt < this.link.askedAt) {
       this.#reconciledAt = this.link.askedAt;
       this.sync.reconcile();
+      for (const courier of this.#couriers) courier.hurry();
     }
     if (reconnected) this.hurry();
     else this.wake();

@@ -19,7 +19,7 @@ async function contents({ log, sync, outbox, link }, election) {
   const origin = (/** @type {{id: string, place: import("./log.js").Place}} */ { id, place: { invite, rehearsal } }) => ({ id, invite, rehearsal });
   const where = (/** @type {import("./log.js").Place} */ { box, contest }) => ({ box, contest });
   // One that was continued under another link would count as a second observer's.
-  const tallies = log.tallies.filter((tally) => isWanted(tally) && tally.length > 0 && !sync.ack(tally).retired);
+  const tallies = log.tallies.filter((tally) => isWanted(tally) && tally.length > 0 && sync.ack(tally).retired !== tally.length);
   // Photos that have arrived would only make the file too large to pass on.
   const photos = ofKind("photos").filter((report) => outbox.isUnsent(report) && outbox.photo(report.id));
   return {

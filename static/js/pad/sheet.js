@@ -6,7 +6,7 @@ import { figure, figureField, noteField, openPage, photoField, typedNote, typedV
 import { placeKey } from "./log.js";
 
 /**
- * @typedef {{counts: Record<string, number> | null, registered: number | null, voted: number | null, valid: number | null, invalid: number | null}} Figures
+ * @typedef {import("../count/sums.js").Figures} Figures
  * @typedef {import("../count/count.js").Count} Count
  */
 
@@ -90,10 +90,13 @@ export function openSheet(view) {
   const dialog = openPage(t("Result sheet"), form);
   check();
   onSubmit(form, async (data) => {
-    const figures = data.has("photo-alone") ? NO_FIGURES : typed();
+    const isPhotoAlone = data.has("photo-alone");
+    // A version is whole, so a photo that is added later carries the figures that were sent before.
+    const figures = isPhotoAlone ? { ...NO_FIGURES, ...earlier?.body } : typed();
     const body = { ...figures, photos: await photos.ids(), note: typedNote(data), replaces: earlier?.id ?? null };
-    if (!body.counts && !body.photos.length) throw new Error(data.has("photo-alone") ? t("Take a photo of the sheet first.") : t("Type the votes, or take a photo of the sheet."));
-    if (body.counts && !confirmed.checked) throw new Error(t("Compare each figure with the paper, then tick the box above."));
+    if (isPhotoAlone && !body.photos.length) throw new Error(t("Take a photo of the sheet first."));
+    if (!body.counts && !body.photos.length) throw new Error(t("Type the votes, or take a photo of the sheet."));
+    if (!isPhotoAlone && body.counts && !confirmed.checked) throw new Error(t("Compare each figure with the paper, then tick the box above."));
     await outbox.add("sheets", place, body);
     await store.set(draftKey, undefined);
     dialog.close();

@@ -1,29 +1,13 @@
 // The screen that confirms the place, takes the box's size, and begins or continues its count.
-import { MAX_BALLOTS } from "../count/count.js";
 import { write } from "../count/keypad.js";
 import { h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { withExtras } from "./later.js";
+import { sizeField } from "./forms.js";
 import { noticeBoard } from "./notices.js";
+import { openSheet } from "./sheet.js";
 import { countOf } from "./sync.js";
 
 /** @typedef {import("./view.js").View} View @typedef {import("./log.js").Place} Place */
-
-/** @param {number | null | undefined} size @param {number | null | undefined} registered */
-export function sizeField(size, registered) {
-  const input = h("input", { type: "number", inputmode: "numeric", name: "size", min: 1, max: MAX_BALLOTS, value: size || null });
-  const hint = h("span", { class: "muted small" });
-  const check = () =>
-    write(
-      hint,
-      registered && input.valueAsNumber > registered
-        ? t("That is more than the {registered} registered voters. Is it right?", { registered })
-        : t("The chair counts the envelopes first. Leave it empty if you do not know."),
-    );
-  input.addEventListener("input", check);
-  check();
-  return { input, element: h("label", {}, t("Ballots in the box (optional)"), input, hint) };
-}
 
 /** @param {View} view */
 function boxCard(view) {
@@ -78,8 +62,8 @@ export function startScreen(view) {
     h(
       "p",
       { class: "row spread" },
-      h("a", { href: "#", role: "button", "data-action": "practice", onclick: link(() => view.go({ practice: !view.state.practice, choosing: null })) }, view.state.practice ? t("Leave the practice box") : t("Practise first")),
-      h("a", { href: "#", role: "button", onclick: link(withExtras((loaded) => loaded.openSheet(view))) }, t("Only send the result sheet")),
+      h("button", { type: "button", class: "aside", "data-action": "practice", onclick: () => view.go({ practice: !view.state.practice, choosing: null }) }, view.state.practice ? t("Leave the practice box") : t("Practise first")),
+      h("button", { type: "button", class: "aside", onclick: () => openSheet(view) }, t("Only send the result sheet")),
     ),
   );
 
@@ -93,6 +77,7 @@ export function startScreen(view) {
     if (ballots && ballots !== (here ?? from)?.size) events.push({ type: "size", ballots });
     log.record(place(), events, from ? "replace" : "open");
     if (adopted) sync.retire(adopted);
+    if (elsewhere) sync.pass(place());
     view.go({ contest: place().contest, choosing: null, runsOnly: isByRuns(log.count(place())) });
   });
 
@@ -122,9 +107,3 @@ export function startScreen(view) {
 
 /** @param {import("../count/count.js").Count | undefined} count */
 const isByRuns = (count) => Boolean(count?.reportedRuns.length && !count.hasCounts);
-
-/** @param {() => unknown} action */
-const link = (action) => (/** @type {Event} */ event) => {
-  event.preventDefault();
-  action();
-};

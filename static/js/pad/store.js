@@ -94,12 +94,19 @@ export class Store {
   }
 
   /** Every tab that has it open then starts again. */
-  erase() {
-    return new Promise((resolve) => {
-      this.#close();
-      const request = indexedDB.deleteDatabase(this.#name);
-      request.onsuccess = request.onerror = resolve;
-    });
+  async erase() {
+    await this.#stop();
+    await patiently((resolve, reject) => {
+      Object.assign(indexedDB.deleteDatabase(this.#name), { onsuccess: resolve, onerror: reject });
+    }).catch(() => {}); // Storage that does not work holds nothing.
+  }
+
+  /** For good, since a later change would write back all that is in memory. */
+  async #stop() {
+    const last = this.#queue;
+    this.#queue = new Promise(() => {});
+    await last;
+    this.#close();
   }
 
   /** @param {string} key */
@@ -175,10 +182,7 @@ export class Store {
       };
       request.onerror = () => reject(request.error);
       request.onsuccess = () => {
-        request.result.onversionchange = () => {
-          request.result.close();
-          location.reload();
-        };
+        request.result.onversionchange = () => this.#stop().then(() => location.reload());
         resolve(request.result);
       };
     });

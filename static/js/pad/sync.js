@@ -14,7 +14,7 @@ import { PATIENCE_MS, isRefusal, unreachable } from "./courier.js";
  * @property {any} [forecast]
  * @property {{code: string, detail: string}} [refusal]
  * @property {boolean} [succeeded] It is sent no more, since its count went on in another tally.
- * @property {boolean} [retired] That other tally is of another link.
+ * @property {number} [retired] Its length when its count went on under another link.
  */
 
 const BATCH_EVENTS = 500;
@@ -49,8 +49,8 @@ export class Sync {
 
   /** How many of its events the server lacks. @param {Tally} tally */
   unsent(tally) {
-    const { stored, succeeded } = this.ack(tally);
-    return succeeded || tally.place.practice ? 0 : tally.length - stored;
+    const { stored, succeeded, retired } = this.ack(tally);
+    return succeeded || retired === tally.length || tally.place.practice ? 0 : tally.length - stored;
   }
 
   /** The server's tallies of this link at a place, oldest first. @param {Place} place */
@@ -59,11 +59,19 @@ export class Sync {
     return tallies.filter((each) => !each.excluded && each.box === box && each.contest === contest && each.rehearsal === rehearsal);
   }
 
-  /** A tally that supersedes this phone's on the server. @param {Place} place */
+  /** A tally that supersedes this phone's on the server, or that this phone's first tap would supersede. @param {Place} place */
   rival(place) {
     const counting = this.onServer(place).filter((each) => each.counts);
     const own = counting.findIndex((each) => each.id === this.#log.current(place)?.id);
-    return own >= 0 && own < counting.length - 1 ? counting.at(-1) : undefined;
+    const newest = counting.at(-1);
+    if (own >= 0 || !newest) return own < counting.length - 1 ? newest : undefined;
+    const isKnown = this.#store.get(`tally/${newest.id}`) || this.#store.get(`passed/${newest.id}`);
+    return !isKnown && this.#log.count(place)?.hasCounts === false ? newest : undefined;
+  }
+
+  /** Notes that the observer has seen the other phones' counts at a place, and has chosen. @param {Place} place */
+  pass(place) {
+    for (const { id } of this.onServer(place)) this.#store.set(`passed/${id}`, true);
   }
 
   /**
@@ -102,7 +110,7 @@ export class Sync {
 
   /** Its count went on under another link. @param {Tally} tally */
   retire(tally) {
-    return this.#store.change((draft) => this.#note(draft, tally, { succeeded: true, retired: true, refusal: undefined }));
+    return this.#store.change((draft) => this.#note(draft, tally, { retired: tally.length }));
   }
 
   #own() {

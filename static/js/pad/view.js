@@ -39,6 +39,8 @@ const practiceContest = () => ({
 export class View {
   /** @type {State} */
   state = {};
+  /** Whether the service worker has a newer release than the one that is running. */
+  hasUpdate = false;
   /** @type {string | undefined} */
   #invite;
   /** @type {import("./link.js").Station[] | undefined} */

@@ -13,7 +13,7 @@ const CACHE = PREFIX + RELEASE.version;
 async function fetchOurs(address, credentials) {
   const response = await fetch(address, { credentials });
   const text = await response.clone().text();
-  const isOurs = address.startsWith(SHELL) ? text.includes(RELEASE.static) : response.headers.get("Cache-Control")?.includes("immutable");
+  const isOurs = RELEASE.files.includes(address) ? response.headers.get("Cache-Control")?.includes("immutable") : text.includes(RELEASE.files[0]);
   if (!response.ok || !isOurs) throw new Error(`${address} is not of release ${RELEASE.version}`);
   return [address, response];
 }
@@ -23,7 +23,7 @@ async function install() {
     fetchOurs(SHELL, "same-origin"),
     // Without cookies, or each of these would change the reader's language.
     ...RELEASE.languages.map((language) => fetchOurs(`${SHELL}?lang=${language}`, "omit")),
-    ...RELEASE.files.map((name) => fetchOurs(RELEASE.static + name, "same-origin")),
+    ...RELEASE.files.map((address) => fetchOurs(address, "same-origin")),
   ]);
   const cache = await caches.open(CACHE);
   await Promise.all(fetched.map(([address, response]) => cache.put(address, response)));
@@ -56,5 +56,5 @@ worker.addEventListener("fetch", (event) => {
   // Where the phone's storage has failed, the network is still worth a try.
   const orNetwork = () => fetch(event.request);
   if (pathname === SHELL) event.respondWith(shell(event.request, searchParams.get("lang")).catch(orNetwork));
-  else if (pathname.startsWith(RELEASE.static)) event.respondWith(file(event.request).catch(orNetwork));
+  else if (RELEASE.files.includes(pathname)) event.respondWith(file(event.request).catch(orNetwork));
 });
