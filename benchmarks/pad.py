@@ -104,9 +104,17 @@ def main() -> None:
             election, _ = election_of(server, choices)
             visits = [first_visit(browser, election) for _ in range(3)]
             seconds, loaded = (statistics.median(column) for column in zip(*visits, strict=True))
-            print(f"{choices} choices, link to first ballot at 400 kbit/s and 400 ms: {seconds:.2f} s (target 3)")
+            print(
+                f"{choices} choices, link to first ballot at 400 kbit/s and 400 ms: {seconds:.2f} s (target 3)"
+            )
             print(f"{choices} choices, loaded in all: {loaded / 1000:.1f} kB (target 60)")
-        for choices, chart, before in ((2, True, 0), (2, False, 0), (30, True, 0), (30, False, 0), (2, True, 4_000)):
+        for choices, chart, before in (
+            (2, True, 0),
+            (2, False, 0),
+            (30, True, 0),
+            (30, False, 0),
+            (2, True, 4_000),
+        ):
             times = tap_times(browser, server, choices, chart=chart, before=before)
             middle, high = np.percentile(times, [50, 95])
             case = f"{choices} choices, forecast {'on' if chart else 'off'}, from ballot {before + 1}"

@@ -22,7 +22,8 @@ _COMMENT_LINES = re.compile(r"^ *(?://.*|/\*\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULT
 def joined(entry: str) -> str:
     sources = {name: _COMMENT_LINES.sub("", _text(name)) for name in assets.modules(entry)}
     imports = {
-        name: [_resolved(name, path) for _, path in _IMPORT.findall(source)] for name, source in sources.items()
+        name: [_resolved(name, path) for _, path in _IMPORT.findall(source)]
+        for name, source in sources.items()
     }
     order = TopologicalSorter(imports).static_order()
     return "const MODULES = {};\n" + "".join(_scoped(name, sources[name]) for name in order)

@@ -15,7 +15,9 @@ def modules(monkeypatch):
 
 def test_a_module_comes_once_and_after_what_it_imports(modules):
     modules["a/main.js"] = 'import { two } from "./two.js";\r\nimport { one } from "../one.js";\r\n'
-    modules["a/two.js"] = '/**\n * Why.\n */\nimport { one } from "../one.js";\nexport const two = one + one;\n'
+    modules["a/two.js"] = (
+        '/**\n * Why.\n */\nimport { one } from "../one.js";\nexport const two = one + one;\n'
+    )
     modules["one.js"] = '// Why.\n/** @type {string} */ let kept = "//";\nexport const one = 1;\n'
     assert joined("a/main.js").splitlines() == [
         "const MODULES = {};",
@@ -28,7 +30,9 @@ def test_a_module_comes_once_and_after_what_it_imports(modules):
     ]
 
 
-@pytest.mark.parametrize("line", ["export let one = 1;", "export default 1;", 'import { a as b } from "./a.js";'])
+@pytest.mark.parametrize(
+    "line", ["export let one = 1;", "export default 1;", 'import { a as b } from "./a.js";']
+)
 def test_what_is_not_understood_is_an_error(modules, line):
     modules |= {"odd.js": line, "a.js": ""}
     with pytest.raises(ValueError, match="cannot be joined"):
