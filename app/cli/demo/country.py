@@ -32,7 +32,7 @@ _TOWN_SCHOOLS = {"İstanbul": 30, "Ankara": 12, "İzmir": 9, "Bursa": 6, "Antaly
 # In log-odds, by choice.
 _NATIONAL_TASTE = np.array([0.0, 0.0, -1.2])
 _RURAL_TASTE = np.array([0.55, 0.0, 0.0])
-_TOWN_SWING = np.array([0.0, 0.6, -0.1])
+_SWING = np.array([0.0, 0.5, -0.1])
 _TURNOUT, _INVALID_SHARE = 0.86, 0.015
 # The visitor's. With no previous result and no neighbour, little is known of it, so each tap moves its forecast.
 _NEW_BOX = BoxIn(
@@ -63,7 +63,7 @@ def invented(rng: np.random.Generator) -> Scenario:
     voters = rng.multinomial(rng.binomial(registered, _TURNOUT), softmax(before, axis=1))
     # Most vote as they did before, which is what makes a previous result worth having.
     loyal = rng.binomial(voters, 0.7)
-    swayed = softmax(before + in_town * _TOWN_SWING + rng.normal(0, 0.1, before.shape), axis=1)
+    swayed = softmax(before + _SWING + rng.normal(0, 0.1, before.shape), axis=1)
     votes = loyal + rng.multinomial(rng.binomial(registered, 0.3 * _TURNOUT), swayed)
     invalid = rng.binomial(votes.sum(axis=1), _INVALID_SHARE)
 

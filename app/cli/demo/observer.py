@@ -70,10 +70,11 @@ class Observer:
                 self._send(tally)
                 yield due
             self._record(tally, ballots[read : read + _BALLOTS_PER_SEND].tolist())
-        if self._twist not in (Twist.STALLS, Twist.LONGEST_RUNS):
+        stays = self._twist not in (Twist.STALLS, Twist.LONGEST_RUNS)
+        if stays:
             tally.finish()
         self._send(tally)
-        if self._twist is not Twist.STALLS:
+        if stays:
             yield finish + _SIGNING_SECONDS
             self._hand_in_sheet()
 
