@@ -18,6 +18,8 @@ from app.schemas.imports import ImportKind
 
 _HEAD_START = 0.09
 """The part of the night that is over when the demo opens, so that there is something to see."""
+_LONGEST_COUNT = 0.15
+"""The part of the night that one box may take."""
 _OBSERVED_SHARE = 0.8
 _BULLETINS = 20
 _OFFICIAL_DELAY = 0.03
@@ -63,7 +65,11 @@ def play(admin: Client, phone: Client, scenario: Scenario, seconds: float, obser
         place, twist = int(order[rank]), next(twists) if twisted else None
         if twist is Twist.OFFICIAL_SWAPPED:
             published[place] = swapped(published[place])
-        parts.append(Observer(admin, phone, scenario, place, twist).watch(float(finishes[rank])))
+        parts.append(
+            Observer(admin, phone, scenario, place, twist).watch(
+                float(finishes[rank]), _LONGEST_COUNT * seconds
+            )
+        )
     _interleave([*parts, _publish(admin, scenario, published, finishes + _OFFICIAL_DELAY * seconds)])
 
 

@@ -50,11 +50,11 @@ class Observer:
         self._choices, self._held = scenario.choices, scenario.ballots[place]
         self._token = ""
 
-    def watch(self, finish: float) -> Part:
-        """What was read before the night's second 0 is sent in one go."""
+    def watch(self, finish: float, longest: float) -> Part:
+        """The count takes at most `longest` seconds. What was read before the night's second 0 is sent in one go."""
         size = int(self._held.sum())
-        start = finish - size / _BALLOTS_PER_SECOND
-        yield start
+        seconds, per_send = min(size / _BALLOTS_PER_SECOND, longest), max(_BALLOTS_PER_SEND, size // 10)
+        yield finish - seconds
         name = f"Simulated observer {self._place + 1}"
         self._token = self._admin.invite(ELECTION, "observer", boxes=[self._box.id], name=name).token
         ballots = np.repeat(np.arange(len(self._held)), self._held)
@@ -65,11 +65,11 @@ class Observer:
         if self._twist is Twist.INCIDENT:
             note = "Simulated: I am kept too far from the table to see the ballots."
             self._signed_in().send_incident(ELECTION, "barred", box=self._box.id, note=note)
-        for read in range(0, size // 2 if self._twist is Twist.STALLS else size, _BALLOTS_PER_SEND):
-            if (due := start + read / _BALLOTS_PER_SECOND) > 0:
+        for read in range(0, size // 2 if self._twist is Twist.STALLS else size, per_send):
+            if (due := finish - seconds * (1 - read / size)) > 0:
                 self._send(tally)
                 yield due
-            self._record(tally, ballots[read : read + _BALLOTS_PER_SEND].tolist())
+            self._record(tally, ballots[read : read + per_send].tolist())
         stays = self._twist not in (Twist.STALLS, Twist.LONGEST_RUNS)
         if stays:
             tally.finish()
