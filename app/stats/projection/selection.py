@@ -64,7 +64,7 @@ def weigh_selection(
     leverage = chance * (1 - chance)
     swing = held_out @ tilt - design.features @ (fit.regression.coefficients @ tilt)
     swing -= (leverage @ swing) / leverage.sum()
-    swing -= combine(np.linalg.solve(information, ((leverage * swing) @ design.features)[known]))
+    swing -= combine(np.asarray(np.linalg.solve(information, ((leverage * swing) @ design.features)[known])))
     found, expected = (heard - chance) * swing, leverage * swing**2
     misfit = found - np.clip(found.sum() / (expected.sum() + 1e-12), 0, 1) * expected
     clustered = (np.sum(np.bincount(regions.of_box[:, level], misfit) ** 2) for level in regions.dividing[:2])
@@ -100,11 +100,8 @@ def _fit_reporting(
     ridge = np.repeat([0, _WEAK_DIRECTIONS * surprise], [sizes.shape[1], explained.shape[1]]) + 1e-7
     weighted = both.T * (leverage / leverage.sum())
     lean = leanings @ slopes[sizes.shape[1] :]
-    return (
-        slopes,
-        information,
-        np.asarray(np.linalg.solve(weighted @ both + np.diag(ridge), weighted @ lean))[sizes.shape[1] :],
-    )
+    solution = np.asarray(np.linalg.solve(weighted @ both + np.diag(ridge), weighted @ lean))
+    return slopes, information, solution[sizes.shape[1] :]
 
 
 def _logistic(features: Floats, outcome: Floats, weight: Floats, ridge: Floats) -> tuple[Floats, Floats]:

@@ -78,6 +78,7 @@ def expect_votes(
 
     fitter = Fitter(design, regions, lambda predicted: _dispersion(_as_shares(predicted + centre)), settings)
     fit = fitter.fit(sample, fitter.learn(sample))
+    # A handful of runs barely moves the predictions that they are read against, so one round is enough.
     for _ in range(_RUN_REFINEMENTS if 100 * len(runs.boxes) > len(counted) else min(len(runs.boxes), 1)):
         refined = runs.refine(_as_shares(fit.held_out[len(counted) :] + centre))
         sample = replace(sample, outcome=np.vstack([shares, refined]) - centre)
