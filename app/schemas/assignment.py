@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
 
 from app.schemas.elections import ElectionOut
 
 
-class Station(BaseModel):
+class Station(TypedDict):
     """The boxes of one school in one region."""
 
     path: tuple[str, ...]
@@ -45,6 +46,6 @@ class Assignment(BaseModel):
     election: Annotated[ElectionOut, Field(description="With the contests of the observer's boxes only.")]
     live_since: Annotated[datetime | None, Field(description="When the rehearsal ended, if there was one.")]
     now: datetime
-    version: Annotated[str, Field(description="Changes whenever `stations` may have.")]
+    version: Annotated[str, Field(description="Changes whenever `stations` do.")]
     stations: Annotated[list[Station] | None, Field(description="Null if the caller knows this version.")]
     tallies: Annotated[list[OwnTally], Field(description="All that this invite has sent, oldest first.")]

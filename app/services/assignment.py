@@ -5,8 +5,12 @@ import hashlib
 import time
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from app.domain.box import Box, Directory
+import orjson
+
+from app.domain.box import Directory
 from app.domain.election import Contest, Path, lies_in
 from app.domain.errors import NotFound
 from app.domain.roles import Invite, Scope
@@ -18,8 +22,30 @@ from app.services.hub import Hub
 from app.store import own_tallies
 
 
-async def assignment(hub: Hub, invite: Invite, known: str | None) -> Assignment:
-    """Phones ask again every few minutes, so the boxes are left out while the `known` version holds."""
+class Listing(NamedTuple):
+    """A scope's stations as JSON."""
+
+    encoded: bytes
+    digest: str
+
+
+class Listings:
+    """A region's boxes are listed once per edition, since all of its volunteers ask for the same."""
+
+    def __init__(self, _hub: Hub) -> None:
+        self._made: WeakKeyDictionary[Directory, dict[Scope, Listing]] = WeakKeyDictionary()
+
+    async def of(self, scope: Scope, directory: Directory) -> Listing:
+        if not scope.regions:
+            return _listing(scope, directory)
+        made = self._made.setdefault(directory, {})
+        if scope not in made:
+            made[scope] = await asyncio.to_thread(_listing, scope, directory)
+        return made[scope]
+
+
+async def assignment(hub: Hub, invite: Invite, known: str | None) -> bytes:
+    """An `Assignment` as JSON. Phones ask every few minutes, so it has no boxes while the `known` version holds."""
     if invite.election is None or invite.role == "admin":
         raise NotFound("no_assignment", "Open the link that you were given, or send its token.")
     access = await grant(hub, invite, invite.election, ["observer"])
@@ -33,15 +59,19 @@ async def assignment(hub: Hub, invite: Invite, known: str | None) -> Assignment:
         for contest in election.contests.values()
         if contest.id in begun or _is_held_in_any(contest, places)
     }
-    version = _version(invite, directory)
-    return Assignment(
+    listing = await hub.part(Listings).of(scope, directory)
+    version = f"{invite.id}-{listing.digest}"
+    answer = Assignment(
         invite=invite.id,
         election=ElectionOut.of(replace(election, contests=contests)),
         live_since=election.rehearsed_until,
         now=time.time(),
         version=version,
-        stations=None if known == version else await asyncio.to_thread(_stations, scope, directory),
+        stations=None,
         tallies=[_own(tally) for tally in tallies],
+    ).model_dump(mode="json")
+    return orjson.dumps(
+        answer if known == version else answer | {"stations": orjson.Fragment(listing.encoded)}
     )
 
 
@@ -51,21 +81,18 @@ def _is_held_in_any(contest: Contest, places: set[Path]) -> bool:
     )
 
 
-def _version(invite: Invite, directory: Directory) -> str:
-    scope = invite.scope
-    parts = (invite.id, directory.edition, sorted(scope.boxes), scope.regions, scope.school)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def _stations(scope: Scope, directory: Directory) -> list[Station]:
-    grouped: dict[tuple[Path, str | None], list[Box]] = defaultdict(list)
-    for position in (scope.mask(directory) & directory.active).nonzero()[0].tolist():
-        box = directory.boxes[position]
-        grouped[box.path, box.school].append(box)
-    return [
-        Station(path=path, school=school, boxes=[(box.id, box.number, box.registered) for box in boxes])
-        for (path, school), boxes in grouped.items()
-    ]
+def _listing(scope: Scope, directory: Directory) -> Listing:
+    positions = [directory.positions[box] for box in sorted(scope.boxes)]
+    if scope.regions:
+        positions = scope.mask(directory).nonzero()[0].tolist()
+    grouped: dict[tuple[Path, str | None], list[tuple[str, str, int | None]]] = defaultdict(list)
+    for box in map(directory.boxes.__getitem__, positions):
+        if not box.retired:
+            grouped[box.path, box.school].append((box.id, box.number, box.registered))
+    encoded = orjson.dumps(
+        [Station(path=path, school=school, boxes=boxes) for (path, school), boxes in grouped.items()]
+    )
+    return Listing(encoded, hashlib.sha256(encoded).hexdigest()[:16])
 
 
 def _own(tally: Tally) -> OwnTally:

@@ -2,9 +2,10 @@
 
 import shutil
 import time
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.browser import PHONE, assert_sound, chromium_path
 from tests.support.command import ROOT
@@ -19,6 +20,10 @@ def test_taps_outlast_a_reload_and_a_killed_tab_without_a_network(election, phon
     with phone.expect_navigation():
         phone.evaluate("document.querySelector('[data-choice=A]').click(); location.reload()")
     pad.shows(3).tap("B.").shows(5)
+    devtools = phone.context.new_cdp_session(phone)
+    assert devtools.send("Page.getAppManifest")["manifest"]["display"] == "kStandalone"
+    with phone.expect_event("crash"), suppress(Error):
+        phone.goto("chrome://crash")
     phone.close()
     again = Pad(phone.context.new_page())
     again.page.goto(f"{election.server.url}/pad")

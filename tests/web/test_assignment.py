@@ -37,6 +37,7 @@ def test_an_observer_gets_only_their_own_boxes_contests_and_tallies(server):
 def test_the_boxes_are_sent_again_only_after_a_change(election):
     server, invite = election.server, election.invite()
     known = assignment(server, invite)["version"]
+    election.post("/boxes", json=[{"id": "b5", "path": ["ADANA", "KOZAN"], "number": "1002"}])
     assert assignment(server, invite, known=known)["stations"] is None
     election.request("PATCH", f"/invites/{invite['id']}", json={"scope": {"boxes": ["b4"]}})
     [station] = assignment(server, invite, known=known)["stations"]

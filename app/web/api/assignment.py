@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from app.schemas.assignment import Assignment
 from app.services.assignment import assignment
@@ -9,11 +9,11 @@ from app.web.auth import Caller, TheHub
 router = APIRouter(tags=["Session"])
 
 
-@router.get("/api/v1/assignment")
+@router.get("/api/v1/assignment", response_model=Assignment)
 async def get_assignment(
     hub: TheHub,
     caller: Caller,
     known: Annotated[str | None, Query(description="The `version` of an earlier answer.")] = None,
-) -> Assignment:
+) -> Response:
     """An observer's election and boxes, and how far each of their tallies has got on the server."""
-    return await assignment(hub, caller, known)
+    return Response(await assignment(hub, caller, known), media_type="application/json")

@@ -20,8 +20,10 @@ _KEPT = ("img/icon.svg", "pad.webmanifest")
 
 @router.get("/pad")
 async def pad(request: Request) -> Response:
-    shell = {"styles": _styles(), "joined_script": _script_url()}
-    return render(request, _TEMPLATE, script=_SCRIPT, data={"sender": "pad"}, **shell)
+    data = {"sender": "pad"}
+    return render(
+        request, _TEMPLATE, script=_SCRIPT, data=data, styles=_styles(), joined_script=_script_url()
+    )
 
 
 @router.get("/pad/{fingerprint}.js")

@@ -76,7 +76,7 @@ export function countingScreen(view, place, onTap) {
         id: "finish",
         tone: isOver ? "warn" : "good",
         title: isOver ? t("More ballots than the box’s {size}", { size }) : finished ? t("The count is open again") : t("That was the last ballot. Is the count over?"),
-        actions: { finish: [t("Finish"), end], ...(isOver && { size: [t("Change the size"), () => askSize(view)] }) },
+        actions: { finish: [t("Finish"), end], ...(isOver && { size: [t("Change"), () => askSize(view)] }) },
       },
     ];
   }

@@ -27,7 +27,7 @@ import { PATIENCE_MS, isRefusal, unreachable } from "./courier.js";
  */
 
 const REFRESH_MS = 180_000;
-const UNASSIGNED_REFRESH_MS = 30_000;
+const BUSY_REFRESH_MS = 900_000;
 // Enough of a token to tell that the same link was opened again, and far too little to use.
 const HINT_LENGTH = 4;
 /** @type {Station[]} */
@@ -40,6 +40,8 @@ export class Link {
   askedAt = -Infinity;
   /** While the cookie is being changed, nothing may be sent with it. */
   switching = false;
+  /** An assignment costs the server as much as ten taps, so it is asked for less often under load. */
+  isServerBusy = false;
 
   #store;
   #wantedAt = 0;
@@ -75,9 +77,9 @@ export class Link {
     this.#wantedAt = performance.now();
   }
 
-  /** @param {boolean} isCounting A phone that counts hears from the server anyway. @returns {import("./courier.js").Errand[]} */
-  errands(isCounting) {
-    const isOld = performance.now() - this.askedAt > (isCounting ? REFRESH_MS : UNASSIGNED_REFRESH_MS);
+  /** @returns {import("./courier.js").Errand[]} */
+  errands() {
+    const isOld = !document.hidden && performance.now() - this.askedAt > (this.isServerBusy ? BUSY_REFRESH_MS : REFRESH_MS);
     if (!this.token && !isOld && this.#wantedAt < this.askedAt) return [];
     // A whole region's boxes can take a while.
     const patience = PATIENCE_MS * (this.assignment ? 1 : Math.min(this.#attempts + 1, 8));

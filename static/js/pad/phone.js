@@ -22,10 +22,10 @@ export class Phone {
 
   #reconciledAt = -Infinity;
   // Each kind has a courier of its own, so that neither a photo nor a long list of boxes holds up a tap.
-  #tapCourier = this.#courier((tried) => this.sync.errands(tried, this.#shownTally()));
+  #tapCourier = this.#courier((tried) => this.sync.errands(tried, this.shown && this.log.current(this.shown)));
   #reportCourier = this.#courier((tried) => this.outbox.errands(tried, false));
   #photoCourier = this.#courier((tried) => (this.#hasTapsToSend() ? [] : this.outbox.errands(tried, true)));
-  #linkCourier = this.#courier(() => (this.#owesEarlierLink() ? [] : this.link.errands(Boolean(this.#shownTally()))));
+  #linkCourier = this.#courier(() => (this.#owesEarlierLink() ? [] : this.link.errands()));
   #couriers = [this.#tapCourier, this.#reportCourier, this.#photoCourier, this.#linkCourier];
 
   async start() {
@@ -92,10 +92,6 @@ export class Phone {
     }
     if (reconnected) this.hurry();
     else this.wake();
-  }
-
-  #shownTally() {
-    return this.shown && this.log.current(this.shown);
   }
 
   #hasTapsToSend() {

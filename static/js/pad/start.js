@@ -38,7 +38,7 @@ function countsAt({ phone: { log, sync } }, place) {
 
 /** @param {View} view @returns {import("./view.js").Screen} */
 export function startScreen(view) {
-  const { log, sync } = view.phone;
+  const { link, log, sync } = view.phone;
   const place = () => /** @type {Place} */ (view.place);
   const board = noticeBoard(view);
   const size = sizeField(null, view.state.practice ? null : view.state.box?.registered);
@@ -78,6 +78,7 @@ export function startScreen(view) {
     log.record(place(), events, from ? "replace" : "open");
     if (adopted) sync.retire(adopted);
     if (elsewhere) sync.pass(place());
+    link.doubt(); // Another phone may have begun since the last look.
     view.go({ contest: place().contest, choosing: null, runsOnly: isByRuns(log.count(place())) });
   });
 

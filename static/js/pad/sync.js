@@ -140,6 +140,7 @@ export class Sync {
     if (!receipt?.forecast || !(receipt.stored >= (events.length ? sent : 0))) throw unreachable();
     if (receipt.stored < from || receipt.phase !== this.#link.assignment?.election.phase) this.#link.doubt();
     await this.#store.change((draft) => this.#received(draft, draft.get(`tally/${tally.id}`), sent, receipt), "relaxed");
+    this.#link.isServerBusy = receipt.send_after_ms > 0;
     return receipt.send_after_ms;
   }
 
