@@ -20,8 +20,8 @@ import numpy as np
 
 from app.client import Client
 from app.schemas.room import Filter, Order
-from benchmarks.load.phones import Phone, exchange
-from tests.support.server import ADMIN_TOKEN, Server
+from benchmarks.load.phones import Phone, enlist, exchange
+from tests.support.server import ADMIN_TOKEN, Server, eventually
 
 ELECTION, CONTEST = "runoff", "president"
 ROUTE = f"/api/v1/elections/{ELECTION}/contests/{CONTEST}"
@@ -108,9 +108,9 @@ def measure(client: Client, asked: dict[str, Callable[[], Request]], rounds: int
         )
 
 
-def keep_tapping(port: int, boxes: list[str], rate: int, seconds: float, stop: Any) -> tuple[float, float]:
+def keep_tapping(port: int, phones: list[Phone], rate: int, seconds: float, stop: Any) -> tuple[float, float]:
     """A tap per request, each in another box, at a steady rate. Gives the rate reached, and the p95 in ms."""
-    phones, waits = [Phone(ELECTION, box, ADMIN_TOKEN) for box in boxes], list[float]()
+    waits: list[float] = []
 
     async def connection(number: int) -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -163,7 +163,7 @@ def main() -> None:
         Server(Path(folder) / "sandik.db") as server,
         Client(server.url, ADMIN_TOKEN, timeout=300) as client,
         spawn.Manager() as manager,
-        ProcessPoolExecutor(1, spawn) as phones,
+        ProcessPoolExecutor(1, spawn) as pool,
     ):
         asked = views(set_up(client, given.data), random.Random(0))
         began = time.perf_counter()
@@ -179,17 +179,14 @@ def main() -> None:
                 ELECTION, CONTEST, sort="heard", offset=100_000 + at, limit=1_000
             ).items
         ]
+        phones = enlist(server.database, ELECTION, [box.id for box in watched])
         print("With half of the boxes counted, and no taps:")
         measure(client, asked, given.rounds, pause=0)
 
         stop = manager.Event()
-        tapping = phones.submit(keep_tapping, server.port, [box.id for box in watched], given.rate, 180, stop)
+        tapping = pool.submit(keep_tapping, server.port, phones, given.rate, 180, stop)
         try:
-            next(
-                view
-                for view in client.follow_map(ELECTION, CONTEST)
-                if (view.total.boxes_counting or 0) > given.rate
-            )
+            eventually(lambda: tapping.done() or client.map_view(ELECTION, CONTEST).total.boxes_counting)
             print(f"While {len(watched):,} observers send {given.rate:,} taps a second:")
             measure(client, asked, given.rounds, pause=0.03)
             delays = list(tap_to_map(client, probe, 10))

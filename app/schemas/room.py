@@ -21,6 +21,9 @@ class Regions(BaseModel):
     home: tuple[str, ...] = Field(description="The smallest region that holds all of the caller's boxes.")
     level: str | None = Field(description="That of `regions`; null below the last.")
     regions: list[RegionEntry]
+    contests: list[str] = Field(
+        description="Those held in any of the caller's boxes in the region asked for."
+    )
 
 
 class ChoiceOut(BaseModel):

@@ -105,6 +105,8 @@ def test_a_group_of_contests_sums_by_choice_whatever_their_ballot_order(server):
     assert (
         expect_status(election.get("/regions", params={"contest": "izmir"}), 200)["home"] == BOXES[3]["path"]
     )
+    in_izmir = election.invite("viewer", regions=[["İZMİR"]])["token"]
+    assert expect_status(election.get("/regions?contest=adana", token=in_izmir), 200)["contests"] == ["izmir"]
 
 
 @pytest.mark.parametrize("scope", [{"regions": [["ADANA", "SEYHAN"]]}, {"boxes": ["b1", "b2"]}])
@@ -201,3 +203,12 @@ def test_an_election_without_boxes_or_levels_has_empty_views(sqlite_server):
         assert read(election, "map")["tiles"]["id"] == []
         assert read(election, "boxes", q="x")["total"] == read(election, "search", q="x")["total"] == 0
         assert read(election, "projection", fresh=True)["status"] == "insufficient"
+
+
+def test_a_flood_of_taps_is_in_the_totals_at_once_and_then_on_the_map(sqlite_server):
+    country = Country(sqlite_server, per_neighbourhood=4)
+    read(country.election, "map")
+    country.count(range(64))
+    read(country.election, "map")
+    assert read(country.election, "totals")["total"]["boxes_counted"] == 64
+    assert read(country.election, "map")["total"]["boxes_counted"] == 64

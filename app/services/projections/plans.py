@@ -18,6 +18,7 @@ from app.services.board import Board, Boards
 from app.services.nights import night_of
 from app.services.projections.reports import report, require_whole
 from app.services.projections.workshop import Workshop
+from app.services.room.regions import atlases
 from app.stats.planning import plan_sample, quick_count
 from app.store import audit, editions
 
@@ -98,10 +99,13 @@ async def sample_table(
     if sample is None:
         raise NotFound("no_sample", "No sample has been drawn for this region.")
     headers = ["name", "phone", *access.election.levels, "box", "school", "address", "registered", "stratum"]
-    boxes = (access.directory.boxes[position] for position in sample.positions)
+    ranks = (await atlases.of(access.directory)).ranks[sample.positions]
+    drawn = (
+        (access.directory.boxes[sample.positions[at]], sample.strata[at]) for at in ranks.argsort().tolist()
+    )
     return headers, (
         [None, None, *box.path, box.number, box.school, box.address, box.registered, stratum + 1]
-        for box, stratum in zip(boxes, sample.strata, strict=True)
+        for box, stratum in drawn
     )
 
 

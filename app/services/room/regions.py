@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from app.domain.atlas import Atlas
 from app.domain.box import Directory
-from app.domain.election import Contest, Election, Path
+from app.domain.election import Contest, Election, Path, lies_in
 from app.domain.roles import EVERYWHERE, Scope
 from app.schemas.room import RegionEntry, Regions
 from app.services.access import Access
@@ -35,6 +35,7 @@ async def list_regions(access: Access, path: Path, contest_id: str | None, summe
 
     def listed() -> Regions:
         visible = in_scope(directory, access.invite.scope)
+        held = _held(election, atlas, visible, path)
         if contests and all(contest.regions for contest in contests):
             visible = visible & directory.within(*(place for each in contests for place in each.regions))
         home = shown = atlas.around(np.flatnonzero(visible))
@@ -44,12 +45,25 @@ async def list_regions(access: Access, path: Path, contest_id: str | None, summe
                 break
         boxes, level = np.flatnonzero(visible & atlas.inside(shown)), len(shown)
         if level == atlas.depth:
-            return Regions(path=shown, home=home, level=None, regions=[])
+            return Regions(path=shown, home=home, level=None, regions=[], contests=held)
         sizes = np.bincount(atlas.codes[level][boxes])
         regions = [
             RegionEntry(name=atlas.paths[level][code][-1], boxes=sizes[code])
             for code in atlas.regions_of(level, boxes).tolist()
         ]
-        return Regions(path=shown, home=home, level=election.levels[level], regions=regions)
+        return Regions(path=shown, home=home, level=election.levels[level], regions=regions, contests=held)
 
     return await asyncio.to_thread(listed)
+
+
+def _held(election: Election, atlas: Atlas, visible: NDArray[np.bool_], path: Path) -> list[str]:
+    def sees_any(region: Path) -> bool:
+        outer, inner = sorted((region, path), key=len)
+        return lies_in(inner, outer) and bool(visible[atlas.order[slice(*atlas.span(inner))]].any())
+
+    everywhere = sees_any(())
+    return [
+        contest.id
+        for contest in election.contests.values()
+        if (any(map(sees_any, contest.regions)) if contest.regions else everywhere)
+    ]

@@ -40,6 +40,10 @@ export function picker(element, onView, { contests = true, groups = false, regio
     const answer = address === listing.address ? listing.answer : await api("GET", address).catch(unlisted);
     if (mine !== turn) return;
     if (answer) Object.assign(listing, { address, answer });
+    // Of a parliament's many contests, the one to start on is that of the caller's own region.
+    const isElsewhere = contests && !queryValue("contest") && answer?.contests.length && !answer.contests.includes(view.contest.id);
+    const own = isElsewhere && page.election.contests.find((contest) => contest.id === answer.contests[0]);
+    if (own && !(view.summed && own.group === view.contest.group)) return setQuery({ contest: own.id }, { replace: true });
     if (answer && String(answer.path) !== String(view.path)) return setQuery({ path: answer.path }, { replace: true });
     const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
     fill(element, contests && contestSelect(view, groups), trail(view.path, answer));

@@ -32,13 +32,13 @@ function drawFacts({ total, path, sources }) {
   fill(find("#facts"), facts([...countFacts(total), [t("Turnout"), percent(total.turnout)], [t("Invalid ballots"), number(total.invalid)]]));
   const rests = Object.entries(SOURCE_NAMES).filter(([source]) => source !== "prior" && sources[source]);
   find("#sources").textContent = rests.map(([source, name]) => `${name}: ${number(sources[source])}`).join(" · ");
-  /** @param {string} section @param {string} [filter] */
-  const address = (section, filter) => withQuery(`/e/${page.election.id}/${section}`, { ...inView, path, filter });
+  /** @param {string} [filter] */
+  const list = (filter) => withQuery(`/e/${page.election.id}/boxes`, { ...inView, path, filter });
   const chores = [
-    { label: t("Alerts"), count: total.alerts, href: address("alerts") },
-    { label: t("Nobody assigned"), count: total.boxes - total.boxes_observed, href: address("boxes", "unassigned") },
-    { label: t("No sheet"), count: total.boxes - total.boxes_with_sheet, href: address("boxes", "no_sheet") },
-    { label: t("All boxes"), count: total.boxes, href: address("boxes") },
+    { label: t("Alerts"), count: total.alerts, href: withQuery(`/e/${page.election.id}/alerts`, { contest: inView.summed ? null : inView.contest, path }) },
+    { label: t("Nobody assigned"), count: total.boxes - total.boxes_observed, href: list("unassigned") },
+    { label: t("No sheet"), count: total.boxes - total.boxes_with_sheet, href: list("no_sheet") },
+    { label: t("All boxes"), count: total.boxes, href: list() },
   ];
   keep(find("#chores"), chores, ({ href }) => href, ({ href }) => h("a", { href }), (link, { label, count }) => fill(link, label, h("b", {}, number(count))));
 }

@@ -2,8 +2,20 @@
 import { api, withQuery } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { follow } from "../lib/live.js";
+import { page } from "../lib/page.js";
+import { queryPath, queryValue } from "../lib/query.js";
 
 const REFRESH_MS = 30_000;
+
+/** The map, the projection and the list are three views of one place, so their tabs keep to it. */
+function carryPlace() {
+  const [home, contest] = [`/e/${page.election.id}`, queryValue("contest")];
+  for (const tab of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll(".tabs a:not([aria-current])"))) {
+    if (![home, `${home}/projection`, `${home}/boxes`].includes(tab.pathname)) continue;
+    const isSum = queryValue("summed") === "true";
+    tab.href = withQuery(tab.pathname, { contest: isSum && tab.pathname.endsWith("/projection") ? null : contest, summed: isSum || null, path: queryPath() });
+  }
+}
 
 /**
  * The page needs a #live badge, a #trouble notice and a #view, which is dimmed until it shows what was asked for.
@@ -39,6 +51,7 @@ export function watcher(show) {
 
   return (route, query) => {
     const asked = withQuery(route, query);
+    carryPlace();
     if (asked === address) return void (latest && show(latest));
     stop();
     [address, latest, view.ariaBusy] = [asked, undefined, "true"];
