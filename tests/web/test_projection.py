@@ -200,3 +200,12 @@ def test_a_large_night_is_fitted_in_a_process_that_may_die_and_ends_with_the_ser
         (second,) = helpers()
         server.kill()
         eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_sample_with_names_filled_in_is_a_volunteers_table(sqlite_server):
+    election = Country(sqlite_server).election
+    election.post("/contests/president/plan", json={"volunteers": 5})
+    head, *rows = election.get("/contests/president/plan/sample.csv").content.splitlines()
+    filled = b"\n".join([head, *(b"Volunteer %d%b" % (n, row) for n, row in enumerate(rows))])
+    assert election.post("/volunteers", content=filled).is_success
+    assert read(election, "totals")["total"]["boxes_observed"] == 5

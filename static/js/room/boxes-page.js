@@ -66,7 +66,9 @@ picker(
     if (document.activeElement !== search) search.value = q;
     sortSelect.value = sort;
     for (const button of filterButtons) button.ariaPressed = String(button.value === filter);
-    find("#meaning").textContent = filterButtons.find((button) => button.value === filter)?.title ?? "";
+    const pressed = filterButtons.find((button) => button.value === filter);
+    find("#meaning").textContent = pressed?.title ?? "";
+    pressed?.scrollIntoView({ block: "nearest", inline: "center" });
     for (const { value, parentElement: heading } of sortButtons) {
       const direction = sort.startsWith("-") ? "descending" : "ascending";
       if (heading) heading.ariaSort = value.replace("-", "") === sort.replace("-", "") ? direction : null;

@@ -83,15 +83,17 @@ function points(marks, spacing) {
     const [radius, angle] = [spacing * Math.sqrt(before), before * Math.PI * (3 - Math.sqrt(5))];
     return [lon + radius * Math.cos(angle), lat + radius * Math.sin(angle) * Math.cos((lat * Math.PI) / 180)];
   });
+  const blank = token("--sunken");
   return {
     type: "scattergeo",
     mode: "markers",
     lon: places.map(([lon]) => lon),
     lat: places.map(([, lat]) => lat),
     marker: {
-      size: marks.map((mark) => (mark.selected ? 20 : marks.length > 300 ? 9 : 14)),
+      size: marks.map((mark) => (mark.selected ? 20 : marks.length > 100 ? 10 : 14)),
       color: marks.map((mark) => mark.paint.colour),
-      opacity: 1,
+      // So that the boxes with something to show are not hidden under those without.
+      opacity: marks.map((mark) => (mark.paint.colour === blank && !mark.selected ? 0.45 : 1)),
       line: { color: token("--text"), width: marks.map((mark) => (mark.selected ? 3 : 0.7)) },
     },
     hovertext: marks.map(hoverText),
@@ -152,7 +154,7 @@ export function geoMap(element, onPick) {
       lataxis: { range: around(frame.lat.map(northing), height).map(latitude) },
     };
     const traces = marks[0].isBox
-      ? [backdrop(outlines), points(marks, 9 / pixelsPerDegree / Math.sqrt(scale))]
+      ? [backdrop(outlines), points(marks, 8 / pixelsPerDegree / Math.sqrt(scale))]
       : [choropleth(outlines, marks), names(outlines, marks, pixelsPerDegree * scale)];
     // Until the map is zoomed, a finger on it scrolls the page.
     const dragmode = scale > 1 || matchMedia("(pointer: fine)").matches ? "pan" : false;

@@ -18,12 +18,14 @@ const estimateCell = (estimate) => h("td", { class: "number" }, percent(estimate
 export function planPanel(element) {
   const [sample, form] = [find("#sample", HTMLElement, element), element.querySelector("form")];
   let shown = { route: "", path: /** @type {string[]} */ ([]), choices: /** @type {import("./areas.js").Choice[]} */ ([]) };
-  let turn = 0;
+
+  /** @param {string} route @param {string[]} path */
+  const isShown = (route, path) => route === shown.route && String(path) === String(shown.path);
 
   async function load() {
-    const [mine, { route, path, choices }] = [++turn, shown];
+    const { route, path, choices } = shown;
     const plan = await api("GET", withQuery(route, { path }));
-    if (mine !== turn) return;
+    if (!isShown(route, path)) return;
     sample.hidden = !plan;
     for (const link of element.querySelectorAll("a")) {
       link.hidden = !plan;
@@ -61,7 +63,7 @@ export function planPanel(element) {
 
   if (form) onSubmit(form, drawSample);
   return (route, path, choices) => {
-    if (route !== shown.route || String(path) !== String(shown.path)) element.querySelector("[role=status]")?.replaceChildren();
+    if (!isShown(route, path)) element.querySelector("[role=status]")?.replaceChildren();
     shown = { route, path, choices };
     return load();
   };

@@ -14,7 +14,7 @@ import { watcher } from "./watch.js";
 
 /** @typedef {import("./areas.js").Choice} Choice */
 
-const CHART_CHOICES = 3;
+const CHART_CHOICES = 4;
 const NAMED_UNOBSERVED = 40;
 
 const [slider, whose, toNow] = [find("#moment", HTMLInputElement), find("#whose", HTMLSelectElement), find("#to-now", HTMLButtonElement)];
@@ -22,15 +22,17 @@ const showPlan = planPanel(find("#plan"));
 let view = { route: "", path: /** @type {string[]} */ ([]), choices: /** @type {Choice[]} */ ([]) };
 /** @type {{moments: number[], as_of: string[]}} */
 let course = { moments: [], as_of: [] };
-let turn = 0;
+let [asked, drawn] = [0, 0];
 
 const watch = watcher(async (history) => {
-  const [mine, { route, path, choices }] = [++turn, view];
+  const [mine, { route, path, choices }] = [++asked, view];
   const moment = history.moments.findLast((/** @type {number} */ each) => each <= Number(queryValue("moment") ?? -1));
   const replayed = moment === undefined ? null : history.moments.indexOf(moment);
   course = history;
   const report = await api("GET", withQuery(`${route}/projection`, { path, moment }));
-  if (mine !== turn) return;
+  // On a slow line a newer fit is always on its way, so an answer is dropped only if a newer one is shown.
+  if (mine <= drawn) return;
+  drawn = mine;
   const projected = report.total && Object.fromEntries(choices.map(({ id }) => [id, report.total.choices[id]?.votes]));
   const ranked = mostVotesFirst(choices, projected ?? report.counts);
   drawOutcome(report, ranked, replayed !== null);
@@ -49,9 +51,11 @@ function drawChart(history, replayed) {
   keep(whose, options, ({ id }) => id, ({ id }) => h("option", { value: id }), (option, { label }) => fill(option, label));
   const picked = ranked.filter(({ id }) => id === queryValue("choice"));
   whose.value = picked[0]?.id ?? "";
+  // A distant choice would flatten the race between the first two.
+  const leading = ranked.slice(0, CHART_CHOICES).filter(({ id }, place) => place < 2 || lastShare(id) > lastShare(ranked[1].id) * 0.6);
   const isEmpty = !history.moments.length;
   [find("#chart").hidden, find("#no-history").hidden, whose.hidden] = [isEmpty, !isEmpty, isEmpty];
-  return isEmpty || drawCourse(find("#chart"), history, picked.length ? picked : ranked.slice(0, CHART_CHOICES), replayed);
+  return isEmpty || drawCourse(find("#chart"), history, picked.length ? picked : leading, replayed);
 }
 
 /** @param {number | null} replayed */
@@ -140,6 +144,6 @@ whose.addEventListener("change", () => setQuery({ choice: whose.value }));
 picker(find("#picker"), ({ contest, path }) => {
   const choices = contest.choices.map((id) => ({ id, label: contest.labels[id], colour: contest.colours[id] }));
   view = { route: `${electionApi}/contests/${contest.id}`, path, choices };
-  turn++;
+  drawn = asked;
   watch(`${view.route}/projection/history`, { path });
 });
