@@ -69,6 +69,8 @@ class Board:
     """A FACTS record per row."""
     runs: dict[str, dict[str, tuple[Block, ...]]] = field(default_factory=dict)
     """By box and choice, where nothing but longest runs was reported."""
+    official: Official | None = None
+    """The results that fill in where nothing was reported, if the election allows it."""
 
     def box(self, row: int) -> Box:
         return self.directory.boxes[int(self.positions[row])]
@@ -82,6 +84,9 @@ class Board:
         """Below zero for a box in which the contest is not held."""
         known = self.directory.positions
         return places_in(self.positions, np.array([known.get(box, -1) for box in box_ids], dtype=np.intp))
+
+    def is_of(self, election: Election, directory: Directory) -> bool:
+        return self.election is election and self.directory.edition == directory.edition
 
     def only(self, kept: NDArray[np.bool_]) -> "Board":
         """The rows of the boxes that are marked in an array by directory position."""
@@ -99,18 +104,15 @@ class Board:
 
 @dataclass
 class _Slot:
-    reported: Board | None = None
+    board: Board | None = None
+    revision: int = -1
+    """The feed's, up to which the board holds every change."""
+    read_at: float = 0
     changed: set[str] = field(default_factory=set)
     all_changed: bool = True
-    filled: tuple[Board, Official, Board] | None = None
-    """What was reported, the official results, and the one filled in with the other."""
-    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
-    served: Board | None = None
-    served_at: float = 0
-    revision: int = -1
-    """The feed's, up to which `served` holds every change."""
     being_read: int = 0
     """How many changed boxes are being read just now."""
+    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
     renewal: asyncio.Task[None] | None = None
 
 
@@ -130,20 +132,14 @@ class Boards:
         """A hurried caller does not wait while a flood of taps is read, but takes a board of a moment ago."""
         await self._hub.feed.sync()
         election = await self._hub.election(election_id)
-        edition = (await self._hub.directory(election)).edition
+        directory = await self._hub.directory(election)
         boards = []
         for contest in map(election.contest, contest_ids):
             key = election_id, contest.id
             slot = self._slots.get(key) or self._slots.setdefault(key, _Slot())
-            board, age = slot.served, time.monotonic() - slot.served_at
-            is_recent = age < _RECENT_SECONDS and len(slot.changed) + slot.being_read > _FEW_CHANGES
-            if (
-                hurried
-                and is_recent
-                and board
-                and board.election is election
-                and board.directory.edition == edition
-            ):
+            board, age = slot.board, time.monotonic() - slot.read_at
+            may_lag = hurried and age < _RECENT_SECONDS and len(slot.changed) + slot.being_read > _FEW_CHANGES
+            if board and may_lag and board.is_of(election, directory):
                 if age > _RENEW_SECONDS and not slot.loading.locked():
                     slot.renewal = asyncio.create_task(self._renew(slot, *key))
                 boards.append(board)
@@ -160,37 +156,28 @@ class Boards:
         wanted = self._hub.feed.revision or 0
         async with slot.loading:
             # All who waited during one reading share the next.
-            if slot.served and slot.revision >= wanted and not slot.all_changed:
-                return slot.served
-            revision, began = self._hub.feed.revision or 0, time.monotonic()
-            election = await self._hub.election(election_id)
-            board = await self._reported(slot, election, contest_id)
-            if election.official_fills and (
-                official := await results.official(self._hub, election, board.contest)
-            ):
-                if slot.filled is None or slot.filled[:2] != (board, official):
-                    slot.filled = board, official, await asyncio.to_thread(_filled_in, board, official)
-                board = slot.filled[2]
-            slot.served, slot.served_at, slot.revision = board, began, revision
-            return board
+            if slot.board is None or slot.revision < wanted or slot.all_changed:
+                revision, began = self._hub.feed.revision or 0, time.monotonic()
+                slot.board = await self._read(slot, await self._hub.election(election_id), contest_id)
+                slot.revision, slot.read_at = revision, began
+            return slot.board
 
-    async def _reported(self, slot: _Slot, election: Election, contest_id: str) -> Board:
-        directory, old = await self._hub.directory(election), slot.reported
+    async def _read(self, slot: _Slot, election: Election, contest_id: str) -> Board:
+        hub, old, contest = self._hub, slot.board, election.contest(contest_id)
+        official = await results.official(hub, election, contest) if election.official_fills else None
+        directory = await hub.directory(election)
         changed = None if slot.all_changed else slot.changed
-        is_alike = old and old.election is election and old.directory.edition == directory.edition
-        if old and is_alike and changed == set():
+        if old and old.is_of(election, directory) and old.official is official and changed == set():
             return old
         slot.changed, slot.all_changed, slot.being_read = set(), False, len(slot.changed)
         try:
-            board = await self._hub.database.read(_refreshed, old, election, contest_id, directory, changed)
+            return await hub.database.read(_refreshed, old, election, contest, directory, official, changed)
         except BaseException:
             slot.changed |= changed or set()
             slot.all_changed |= changed is None
             raise
         finally:
             slot.being_read = 0
-        slot.reported = board
-        return board
 
     def _notice(self, topic: Topic) -> None:
         if topic == EVERYTHING:
@@ -204,44 +191,58 @@ def _refreshed(
     connection: Connection,
     old: Board | None,
     election: Election,
-    contest_id: str,
+    contest: Contest,
     directory: Directory,
+    official: Official | None,
     changed: set[str] | None,
 ) -> Board:
-    contest = election.contest(contest_id)
+    is_new = True
     if (
         old is None
         or changed is None
         or (old.election.phase, old.contest.choices) != (election.phase, contest.choices)
     ):
-        board = _empty(election, contest, directory)
+        board = _empty(election, contest, directory, official)
         boxes = evidence.reported_boxes(connection, election.id, contest.id)
-    elif old.directory.edition != directory.edition or old.contest.regions != contest.regions:
-        board = replace(_empty(election, contest, directory), runs=dict(old.runs))
-        _, kept, now_at = np.intersect1d(
-            old.positions, board.positions, assume_unique=True, return_indices=True
-        )
-        board.counts[now_at], board.facts[now_at] = old.counts[kept], old.facts[kept]
-        joined = np.setdiff1d(board.positions, old.positions, assume_unique=True)
-        boxes = [*changed | {directory.boxes[position].id for position in joined}]
+    elif (old.directory.edition, old.contest.regions, old.official) != (
+        directory.edition,
+        contest.regions,
+        official,
+    ):
+        board = _empty(election, contest, directory, official)
+        boxes = [*changed | _carry_over(old, board)]
     else:
-        board = replace(old.copy(), election=election, contest=contest)
-        boxes = list(changed)
+        board, boxes, is_new = replace(old.copy(), election=election, contest=contest), list(changed), False
     for start in range(0, len(boxes), _AT_ONCE):
         some = boxes[start : start + _AT_ONCE]
-        found = evidence.of_boxes(connection, election.id, contest.id, some)
-        rows = board.rows(some)
+        found, rows = evidence.of_boxes(connection, election.id, contest.id, some), board.rows(some)
         held = [box for box, row in zip(some, rows.tolist(), strict=True) if row >= 0]
         _fill(board, rows[rows >= 0], {box: found[box].current(election) for box in held})
+    if official:
+        rows = np.arange(len(board.positions)) if is_new else board.rows(boxes)
+        _fill_in(board, rows[rows >= 0], official)
     return board
 
 
-def _empty(election: Election, contest: Contest, directory: Directory) -> Board:
+def _empty(election: Election, contest: Contest, directory: Directory, official: Official | None) -> Board:
     positions = np.flatnonzero(directory.within(*contest.regions or [()]) & directory.active)
     counts = np.zeros((len(positions), len(contest.choices)), dtype=np.int32)
     facts = np.zeros(len(positions), dtype=FACTS)
     facts["received_at"] = facts["size"] = np.nan
-    return Board(election, contest, directory, positions, counts, facts)
+    return Board(election, contest, directory, positions, counts, facts, official=official)
+
+
+def _carry_over(old: Board, board: Board) -> set[str]:
+    """Copies what was reported into an empty board, and returns the boxes that must be read instead."""
+    before = places_in(old.positions, board.positions)
+    known = np.flatnonzero(before >= 0)
+    facts = old.facts[before[known]]
+    is_own = facts["source"] != SOURCES.index("official")
+    board.counts[known[is_own]], board.facts[known[is_own]] = old.counts[before[known[is_own]]], facts[is_own]
+    board.runs.update(old.runs)
+    # An official result may have covered a box's size, or a sheet that is only a photo.
+    covered = known[~is_own & (facts["tallies"] + facts["sheets"] > 0)]
+    return {board.box(row).id for row in np.append(covered, np.flatnonzero(before < 0)).tolist()}
 
 
 def _fill(board: Board, rows: NDArray[np.intp], boxes: dict[str, Evidence]) -> None:
@@ -283,10 +284,9 @@ def _set_counts(board: Board, rows: NDArray[np.intp], counts: NDArray[np.int32])
     board.facts["lead"][rows] = ordered[:, -1] - ordered[:, -2]
 
 
-def _filled_in(reported: Board, official: Official) -> Board:
+def _fill_in(board: Board, among: NDArray[np.intp], official: Official) -> None:
     """Official results stand in only where no count or run of our own does."""
-    board = reported.copy()
-    empty = np.flatnonzero(board.facts["source"] == SOURCES.index("prior"))
+    empty = among[board.facts["source"][among] == SOURCES.index("prior")]
     known, counts, given = official.at(board.positions[empty], board.contest.choices)
     rows, facts = empty[known], board.facts
     _set_counts(board, rows, counts[known])
@@ -295,4 +295,3 @@ def _filled_in(reported: Board, official: Official) -> Board:
     facts["received_at"][rows] = given["received_at"][known]
     facts["source"][rows] = SOURCES.index("official")
     facts["complete"][rows] = True
-    return board

@@ -87,8 +87,17 @@ def test_official_results_fill_only_unreported_boxes_and_only_when_allowed(elect
     assert filled["forecast"]["choices"]["A"]["final"]["votes_interval"] == [100, 100]
     assert election.result("b1")["source"] == "live_tally"
 
+    upload(election, "official", OFFICIAL.replace("100,50", "90,60"))
+    assert read(election, "totals")["total"]["counts"] == {"A": 92, "B": 61}
+    tally = {"box": "b2", "tally": "the-first-tally-with-counts"}
+    election.send(numbered("B"), **tally)
+    assert read(election, "totals")["total"]["counts"] == {"A": 2, "B": 2}
+    election.send(numbered("B", {"type": "undo"}), **tally)
+    assert read(election, "totals")["total"]["counts"] == {"A": 92, "B": 61}
+
     change(election, official_fills=False)
     assert read(election, "totals")["total"]["counts"] == {"A": 2, "B": 1}
+    assert read(election, "boxes", q="1002")["items"][0]["size"] == 153
 
 
 def test_a_group_of_contests_sums_by_choice_whatever_their_ballot_order(server):
