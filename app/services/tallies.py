@@ -93,12 +93,12 @@ def _sound_part(body: bytes, error: ValidationError) -> tuple[Batch, Refusal]:
     event = given["events"][place]
     seq = event.get("seq") if isinstance(event, dict) else None
     cause = ": ".join(map(str, (*field[1:], problems[0]["msg"])))
-    flaw = BadInput(
-        "invalid_event",
-        "Event {seq} is not valid: {cause}",
-        seq=seq if isinstance(seq, int) else None,
-        cause=cause,
-    )
+    if isinstance(seq, int):
+        flaw = BadInput("invalid_event", "Event {seq} is not valid: {cause}", seq=seq, cause=cause)
+    else:
+        flaw = BadInput(
+            "invalid_event", "An event has no whole number as its seq: {cause}", seq=None, cause=cause
+        )
     return _BATCH.validate_python(given | {"events": given["events"][:place]}), flaw
 
 

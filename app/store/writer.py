@@ -12,6 +12,7 @@ from app.store.tallies import Batch, Receipt
 
 MAX_WAITING_EVENTS = 200_000
 _MAX_GROUP, _MAX_GROUP_EVENTS = 500, 10_000
+_LONGEST_GATHERING = 0.02
 _LAG_MEMORY_SECONDS = 2.0
 
 _Waiting = tuple[Batch, asyncio.Future[Receipt]]
@@ -24,6 +25,7 @@ class Writer:
         self._waiting_events = 0
         self._task: asyncio.Task[None] | None = None
         self._committed_at = 0.0
+        self._in_company = False
         self.lag = 0.0
         """How long batches have lately waited for their commit, in seconds."""
         self.commits = 0
@@ -50,7 +52,10 @@ class Writer:
     async def _drain(self) -> None:
         try:
             while self._waiting:
+                if self._in_company:
+                    await self._gather()
                 group = self._next_group()
+                self._in_company = len(group) > 1
                 await self._commit(group)
                 now = time.time()
                 # One slow commit on a quiet server is no load, and neither is a lag that is long past.
@@ -60,6 +65,13 @@ class Writer:
                 self.lag, self._committed_at = lately + (now - group[0][0].received_at - lately) / 4, now
         finally:
             self._task = None
+
+    async def _gather(self) -> None:
+        """A commit costs as much as thirty batches, so it is put off for a moment while more keep coming."""
+        gathered, deadline = 0, time.monotonic() + _LONGEST_GATHERING
+        while gathered < len(self._waiting) < _MAX_GROUP and time.monotonic() < deadline:
+            gathered = len(self._waiting)
+            await asyncio.sleep(0.001)
 
     def _next_group(self) -> list[_Waiting]:
         group: list[_Waiting] = []

@@ -1,3 +1,4 @@
+import asyncio
 from typing import Annotated, Any
 
 import orjson
@@ -43,7 +44,10 @@ async def send_events(
 ) -> Response:
     """Stores a batch whole or not at all. It may overlap what is stored; an empty one only asks what is."""
     receipt = await tallies.receive(access, box, contest, tally, await request.body())
-    return Response(orjson.dumps(receipt), media_type="application/json")
+    response = Response(orjson.dumps(receipt), media_type="application/json")
+    # Lets the commit group's other forecasts go first: they run faster with no system call between them.
+    await asyncio.sleep(0)
+    return response
 
 
 @router.get("")
