@@ -25,7 +25,7 @@ def discrepancies(current: Evidence) -> dict[Check, Finding]:
     sheets = [sheet.figures.as_count() for sheet in typed[-_MOST_COMPARED:]]
     taps = [tally.count for tally in current.tallies if tally.count.has_counts][-_MOST_COMPARED:]
     best_sheet = [stands.count] if stands.source in ("sheet", "accepted_sheet") else sheets[-1:]
-    sizes = [tally.count.size for tally in current.tallies if tally.count.size is not None]
+    size = current.size
     found: dict[Check, list[Finding | None]] = {
         "sums": [_failed_sum(sheet.figures) for sheet in typed],
         "sheet_taps": [difference("sheet_taps", sheet, tapped) for sheet in best_sheet for tapped in taps],
@@ -33,7 +33,7 @@ def discrepancies(current: Evidence) -> dict[Check, Finding]:
             *(_between_tallies(*pair) for pair in combinations(taps, 2)),
             *(difference("two_sheets", *pair) for pair in combinations(sheets, 2)),
         ],
-        "envelopes": [_against_envelopes(stands.count, sizes[-1], bool(best_sheet))] if sizes else [],
+        "envelopes": [] if size is None else [_against_envelopes(stands.count, size, bool(best_sheet))],
     }
     return {
         check: max(findings, key=lambda finding: finding.stake or 0)

@@ -52,16 +52,29 @@ class Evidence:
             ],
         )
 
+    @property
+    def size(self) -> int | None:
+        """The box's, as the newest tally that has one gives it."""
+        return next((size for tally in self.tallies[::-1] if (size := tally.count.size) is not None), None)
+
     def is_disputed(self) -> bool:
-        """Whether any sums fail, a tally misses its box's size, or two pieces hold other counts."""
-        counts = [tally.count for tally in self.tallies if tally.count.has_counts]
-        if any(
-            c.size is not None and (c.ballots > c.size or (c.finished and c.ballots < c.size)) for c in counts
-        ):
-            return True
+        """Whether any sums fail, a count misses its box's size, or two pieces may differ.
+
+        Alerts of fact are looked for in no other box.
+        """
         if any(sheet.figures.failed_sums() for sheet in self.sheets):
             return True
+        if len(self.sheets) == 1 and not self.tallies:
+            return False
+        counts = [tally.count for tally in self.tallies if tally.count.has_counts]
+        if len(counts) > 1 and not all(count.finished for count in counts):
+            # While one may lag, equal totals can hide a slip.
+            return True
         counts += [sheet.figures.as_count() for sheet in self.sheets if sheet.figures.counts is not None]
+        if (size := self.size) is not None and any(
+            count.ballots > size or (count.finished and count.ballots < size) for count in counts
+        ):
+            return True
         return len(counts) > 1 and len({_totals(count) for count in counts}) > 1
 
 
@@ -84,8 +97,7 @@ def standing(current: Evidence) -> Standing:
     if sound := [sheet for sheet in typed if not sheet.figures.failed_sums()]:
         return Standing("sheet", sound[-1].figures.as_count(), sound[-1].id, sound[-1].received_at)
 
-    sizes = [tally.count.size for tally in current.tallies if tally.count.size is not None]
-    size = sizes[-1] if sizes else None
+    size = current.size
     candidates = [_standing_of(tally, size) for tally in current.tallies]
     return max(candidates, key=_strength, default=Standing("prior", Count()))
 

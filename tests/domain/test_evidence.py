@@ -1,8 +1,10 @@
 from dataclasses import replace
 from itertools import count as counter
+from random import Random
 
 import pytest
 
+from app.domain.discrepancies import discrepancies
 from app.domain.election import Election
 from app.domain.evidence import Evidence, standing
 from app.domain.sheet import Figures, Sheet
@@ -79,3 +81,24 @@ def test_only_evidence_that_is_at_odds_is_disputed():
     assert not Evidence([tally("taps", "ABABA", size=5)], [sheet("paper")]).is_disputed()
     assert Evidence([tally("taps", "ABABB")], [sheet("paper")]).is_disputed()
     assert Evidence([tally("taps", "ABA", size=2)]).is_disputed()
+    assert Evidence([tally("envelopes", size=4)], [sheet("paper")]).is_disputed()
+
+
+def test_no_discrepancy_hides_in_evidence_that_is_not_disputed():
+    random, found = Random(7), 0
+    for _ in range(3_000):
+        tallies = [
+            tally(
+                name,
+                random.choice(["", "AB", "BA", "ABABA", "AAABB", "ABABB", "ABABAA"]),
+                size=random.choice([None, 2, 5, 5]),
+                finish=random.random() < 0.5,
+            )
+            for name in "xyz"[: random.randint(0, 3)]
+        ]
+        sheets = [sheet(name, valid=random.choice([5, 5, 6])) for name in "pq"[: random.randint(0, 2)]]
+        evidence = Evidence(tallies, sheets)
+        if discrepancies(evidence):
+            found += 1
+            assert evidence.is_disputed(), evidence
+    assert found > 1_000

@@ -41,6 +41,8 @@ class Examiner:
         self._screen_from = 0.0
         self.due_at = 0.0
         """From when another look may find something else."""
+        self.screening_seconds = 0.0
+        """How much of the latest look was spent on screening, which takes its own rest."""
 
     def outdate(self, box: str | None = None) -> None:
         self.due_at = 0
@@ -50,7 +52,7 @@ class Examiner:
     async def examine(self, known: Mapping[AlertKey, Alert]) -> tuple[Election, Findings]:
         """After a failure the examiner must be replaced, since it has forgotten which boxes changed."""
         hub, changed = self._hub, self._changed
-        self._changed, self.due_at = set(), math.inf
+        self._changed, self.due_at, self.screening_seconds = set(), math.inf, 0
         board = await hub.part(Boards).get(*self._place)
         if self._phase != board.election.phase:
             self._phase, self._facts, self._screen_from = board.election.phase, {}, 0
@@ -67,7 +69,9 @@ class Examiner:
         # Screening costs the most, so it has its own pace and does not hold up the alerts of fact.
         thresholds = await thresholds_of(hub, *self._place)
         if time.time() >= self._screen_from or thresholds != self._thresholds:
+            start = time.monotonic()
             await asyncio.to_thread(self._screen, board, await night_of(hub, board), thresholds, known)
+            self.screening_seconds = time.monotonic() - start
         else:
             self.due_at = min(self.due_at, self._screen_from)
         return board.election, found | self._surprises
@@ -81,17 +85,15 @@ class Examiner:
         self._screen_from = time.time() + _REST_PER_SCREENING * (time.thread_time() - start)
 
     def _discrepancies(self, connection: Connection, board: Board, changed: set[str]) -> Findings:
-        facts, (election, contest) = board.facts, self._place
-        rows = np.flatnonzero(facts["disputed"] | (facts["tallies"] + facts["sheets"] > 1))
-        boxes = [board.directory.boxes[position].id for position in board.positions[rows].tolist()]
+        boxes = [board.box(row).id for row in np.flatnonzero(board.facts["disputed"]).tolist()]
         self._facts = {box: self._facts[box] for box in boxes if box in self._facts and box not in changed}
         unread = [box for box in boxes if box not in self._facts]
         for start in range(0, len(unread), _AT_ONCE):
             some = unread[start : start + _AT_ONCE]
-            pieces = evidence.of_boxes(connection, election, contest, some)
+            pieces = evidence.of_boxes(connection, *self._place, some)
             self._facts |= {box: discrepancies(pieces[box].current(board.election)) for box in some}
         return {
-            AlertKey(contest, box, check): finding
+            AlertKey(board.contest.id, box, check): finding
             for box, findings in self._facts.items()
             for check, finding in findings.items()
         }

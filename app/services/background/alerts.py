@@ -32,8 +32,9 @@ async def run(hub: Hub) -> None:
     try:
         while await leadership.leads("alerts"):
             start, start_cpu = time.monotonic(), time.process_time()
-            await watch.look()
-            last_cost, cost = cost, min(time.monotonic() - start, time.process_time() - start_cpu)
+            screening = await watch.look()
+            spent = min(time.monotonic() - start, time.process_time() - start_cpu)
+            last_cost, cost = cost, spent - screening
             # One heavy round, such as the first, is no reason to keep the next alert waiting.
             pause = _PAUSE_PER_WORK * min(last_cost, cost)
             await asyncio.sleep(min(max(pause, _LEAST_PAUSE), _LONGEST_PAUSE))
@@ -59,7 +60,9 @@ class _Watch:
                 for examiner in self._examiners.get(election, {}).values():
                     examiner.outdate()
 
-    async def look(self) -> None:
+    async def look(self) -> float:
+        """Returns the seconds that went on screening."""
+        screening = 0.0
         if not self._listed:
             self._listed = True
             for each in await self._hub.database.read(elections.newest_first):
@@ -74,6 +77,7 @@ class _Watch:
                     continue
                 try:
                     await self._update(election, contest, examiner)
+                    screening += examiner.screening_seconds
                 except Overloaded:
                     raise
                 except Exception:
@@ -81,6 +85,7 @@ class _Watch:
                     logger.exception("The alerts of %s in %s could not be updated", contest, election)
                     examiners[contest] = Examiner(self._hub, election, contest)
                     examiners[contest].due_at = time.time() + _RETRY_SECONDS
+        return screening
 
     async def _update(self, election_id: str, contest: str, examiner: Examiner) -> None:
         known = (await ledger_of(self._hub, election_id)).of(contest)
