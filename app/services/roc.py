@@ -1,12 +1,17 @@
 """ROC analysis of any table of scores and outcomes."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from app.files.numbers import read_numbers
 from app.files.source import Source
 from app.schemas.roc import RocAnalysis, RocPoint
 from app.stats.roc import Curve, roc_curve
+
+_POINTS_AT_ONCE = 500
 
 
 def read_curve(source: Source) -> tuple[Curve, list[str]]:
@@ -22,14 +27,12 @@ def analyse(
     false_alarm_cost: float = 1,
     teams: int | None = None,
     level: float = 0.9,
-    most_points: int | None = None,
+    most_points: int,
 ) -> RocAnalysis:
     """With `teams`, the best threshold is the lowest that raises no more alarms than that."""
     costs = curve.costs(miss_cost, false_alarm_cost)
     best = curve.cheapest(miss_cost, false_alarm_cost) if teams is None else curve.within(teams)
-    steps = curve.outline(most_points or len(costs))
-    if len(steps) < len(costs):
-        steps = np.union1d(steps, [best])
+    steps = np.union1d(curve.outline(most_points), [best])
     return {
         "positives": int(curve.tp[-1]),
         "negatives": int(curve.fp[-1]),
@@ -41,6 +44,16 @@ def analyse(
         "best": {**_points(curve, np.array([best]))[0], "cost": float(costs[best])},
         "points": _points(curve, steps[1:]),
     }
+
+
+def with_every_point(analysis: RocAnalysis, curve: Curve) -> Iterator[bytes]:
+    """The analysis as JSON, a block at a time: a million points at once would take a gigabyte."""
+    figures = {name: value for name, value in analysis.items() if name != "points"}
+    yield orjson.dumps(figures)[:-1] + b',"points":['
+    steps = np.arange(1, len(curve.thresholds))
+    for start in range(0, len(steps), _POINTS_AT_ONCE):
+        yield b"," * bool(start) + orjson.dumps(_points(curve, steps[start : start + _POINTS_AT_ONCE]))[1:-1]
+    yield b"]}\n"
 
 
 def _points(curve: Curve, steps: NDArray[np.intp]) -> list[RocPoint]:

@@ -41,3 +41,11 @@ def test_a_bad_table_is_explained(tmp_path, rows, message):
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_long_curve_is_printed_whole_and_in_order(tmp_path):
+    (tmp_path / "long.csv").write_text("score,outcome\n" + "".join(f"{n},{n % 2}\n" for n in range(1_234)))
+    points = json.loads(sandik("roc", tmp_path / "long.csv", "--json").stdout)["points"]
+    assert [(point["threshold"], point["tp"] + point["fp"]) for point in points] == [
+        (1_234 - alarms, alarms) for alarms in range(1, 1_235)
+    ]

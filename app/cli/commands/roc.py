@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from app.schemas.roc import RocAnalysis
-from app.services.roc import analyse, read_curve
+from app.services.roc import analyse, read_curve, with_every_point
 
 _PRINTED_ROWS = 40
 
@@ -35,12 +36,14 @@ def command(
         false_alarm_cost=false_alarm_cost,
         teams=teams,
         level=level,
-        most_points=points or (None if json else _PRINTED_ROWS),
+        most_points=points or _PRINTED_ROWS,
     )
-    if json:
+    if not json:
+        _print(analysis)
+    elif points:
         typer.echo(orjson.dumps(analysis))
     else:
-        _print(analysis)
+        sys.stdout.buffer.writelines(with_every_point(analysis, curve))
 
 
 def _print(analysis: RocAnalysis) -> None:
