@@ -56,3 +56,11 @@ def test_an_input_is_never_overwritten(files):
     before = files[3].read_bytes()
     assert "is one of the inputs" in sandik("screen", *files, "--out", files[3]).stderr
     assert files[3].read_bytes() == before
+
+
+def test_a_lone_box_gets_a_neutral_score_and_no_invented_reason(files, tmp_path):
+    files[3].write_bytes(b"\n".join(files[3].read_bytes().splitlines()[:2]))
+    out = tmp_path / "out.csv"
+    done = sandik("screen", *files, "--previous", tmp_path / "previous.csv", "--out", out, "--json")
+    assert json.loads(done.stdout).items() >= {"weaknesses": ["few_boxes"], "blur": None}.items()
+    assert out.read_text(encoding="utf-8").splitlines()[1] == "İl 0,Mahalle 0,0,0.0,,,,,,,box"

@@ -21,6 +21,8 @@ LOWEST_SCORE = -12.0
 DEFAULT_THRESHOLD = 4.6
 """A ratio of 100: an error is then as likely as not, if one box in a hundred has one."""
 FEW_BOXES = 100
+FEWEST_BOXES = 3
+"""Fewer counted boxes cannot be compared: each scores 0, and has no reason."""
 
 _SHIFTS = (0.035, 0.045, 0.055, 0.07, 0.085, 0.11, 0.16, 0.27, 0.45)
 _TURNOUT_CHANGES = (0.2, 0.3, 0.5, 0.8, 1.5, 4.0)
@@ -71,7 +73,7 @@ class Screening:
 
     @property
     def typical_blur(self) -> float | None:
-        return float(np.median(self.blur[self.counted])) if self.counted.any() else None
+        return float(np.median(self.blur[self.counted])) if self.counted.sum() >= FEWEST_BOXES else None
 
     @property
     def weaknesses(self) -> list[str]:
@@ -106,7 +108,10 @@ def screen(night: Night) -> Screening:
     floats, whole = np.zeros((4, boxes)), np.zeros((4, boxes), dtype=np.int64)
     (score, seen, expected, blur), (kind, gainer, loser, basis) = floats, whole
     score[:], blur[counted] = np.where(counted, 0, np.nan), 1
-    if counted.sum() >= 3:
+    if previous := night.previous:
+        known = counted & previous.votes.any(axis=1)
+        basis[known] = np.where(previous.depth[known] > night.regions.shape[1], Basis.BOX, Basis.AREA)
+    if counted.sum() >= FEWEST_BOXES:
         clues = Clues(night, counted)
         readings = [_turnout(clues), _invalid(clues)]
         if night.counts.shape[1] > 1:
@@ -121,9 +126,6 @@ def screen(night: Night) -> Screening:
         loser[counted] = best.choose([reading.loser for reading in readings])
         seen[counted] = best.choose([reading.seen for reading in readings])
         expected[counted] = best.choose([reading.expected for reading in readings])
-        basis[counted] = np.select(
-            [clues.own_previous, clues.no_previous], [Basis.BOX, Basis.NONE], Basis.AREA
-        )
     return Screening(counted, score, kind, gainer, loser, seen, expected, basis, blur)
 
 
