@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-Flag = Literal["not_shuffled", "over_size"]
+Flag = Literal["not_shuffled", "over_size", "separate_runs"]
 Caution = Literal["not_shuffled", "maybe_piles"]
 
 
@@ -39,7 +39,11 @@ class ChoiceForecast(TypedDict):
 
 
 class Forecast(TypedDict):
-    """While `withheld` gives a reason, `final` spans all that can still happen, and an open `win` is null."""
+    """While `withheld` gives a reason, `final` spans all that can still happen, and an open `win` is null.
+
+    The flag `separate_runs` says that several choices were each forecast from their own longest runs, so that
+    their shares and chances need not add up.
+    """
 
     choices: dict[str, ChoiceForecast]
     prior: str

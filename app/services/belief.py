@@ -98,6 +98,8 @@ def _from_blocks(blocks: list[tuple[Block, ...]], size: int | None, prior: Prior
     else:
         posteriors = _with_unreported(reported, prior, valid)
     flags: list[Flag] = ["over_size"] if size is not None and watched > size else []
+    if len(reported) > 1:
+        flags.append("separate_runs")
     left = None if size is None else max(size, watched)
     return Belief(posteriors, [0] * len(blocks), left, valid, invalid, flags)
 

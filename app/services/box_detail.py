@@ -1,9 +1,7 @@
 """All that the box page shows: the analysis, what was reported, and where tallies part."""
 
-import asyncio
 import math
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import combinations
@@ -19,33 +17,11 @@ from app.schemas.analysis import BoxDetail, BoxView, Parting, Report
 from app.services import results
 from app.services.access import Access
 from app.services.analysis import analyse
-from app.services.hub import Hub
+from app.services.pacing import Pacer
 from app.services.priors import box_prior
 from app.services.standing import box_evidence
 
 TALLIES_COMPARED = 4
-
-
-class _Pacer:
-    """Threads share the interpreter with the taps. So many open pages slow each other, and not the count."""
-
-    REST_PER_WORK, BURST_SECONDS = 4, 2.0
-
-    def __init__(self, _hub: Hub) -> None:
-        self._turn = asyncio.Lock()
-        self._rested_at = 0.0
-
-    async def run(self, work: Callable[[], BoxDetail]) -> BoxDetail:
-        async with self._turn:
-            await asyncio.sleep(self._rested_at - self.BURST_SECONDS - time.monotonic())
-            return await asyncio.to_thread(self._charged, work)
-
-    def _charged(self, work: Callable[[], BoxDetail]) -> BoxDetail:
-        start = time.thread_time()
-        detail = work()
-        rest = (time.thread_time() - start) * self.REST_PER_WORK
-        self._rested_at = max(self._rested_at, time.monotonic()) + rest
-        return detail
 
 
 async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView) -> BoxDetail:
@@ -72,7 +48,7 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
             "comparisons": _comparisons(current.tallies),
         }
 
-    return await access.hub.part(_Pacer).run(work)
+    return await access.hub.part(Pacer).run(work)
 
 
 def _alone(current: Evidence, tally_id: str | None) -> Standing:

@@ -1,19 +1,16 @@
-"""A box's forecast from its count. This runs on the event loop for every tap."""
+"""A box's forecast from its count. This runs for every tap."""
 
 import math
 from collections.abc import Sequence
 
 from scipy.special.cython_special import ndtri
 
-from app.domain.order import may_be_first_pile, order_is_suspect
 from app.domain.tally import Count
 from app.schemas.forecast import ChoiceForecast, FinalForecast, Forecast, RateForecast
 from app.services.belief import Belief, believe
 from app.stats.prior import Prior
 from app.stats.rate import Rate
 from app.stats.winning import win_chances
-
-__all__ = ["forecast", "may_be_first_pile", "order_is_suspect", "rate_forecast", "summarise"]
 
 _NEVER_SURE = 1e-6
 
@@ -35,13 +32,13 @@ def summarise(choices: Sequence[str], belief: Belief, prior: Prior, level: float
         rates.append(rates[0].mirrored())
     finals = [None] * len(choices) if belief.left is None else _finals(belief, belief.left, level)
     summaries: dict[str, ChoiceForecast] = {
-        choice: {"rate": rate_forecast(rate), "final": final}
+        choice: {"rate": _rate_forecast(rate), "final": final}
         for choice, rate, final in zip(choices, rates, finals, strict=True)
     }
     return {"choices": summaries, "prior": prior.name, "flags": belief.flags, "withheld": belief.withheld}
 
 
-def rate_forecast(rate: Rate) -> RateForecast:
+def _rate_forecast(rate: Rate) -> RateForecast:
     mean, mode, interval, hdi, beta = rate
     return {"mean": mean, "mode": mode, "interval": [*interval], "hdi": [*hdi], "beta": [*beta]}
 

@@ -141,3 +141,11 @@ def test_the_articles_cases_and_a_block_of_my_own(page, server):
     expect(votes).to_contain_text("41 – 108")
     expect(page.locator("#steps-note")).to_contain_text(re.compile("Block 1: 2 in 100.*Block 2: 3 in 100"))
     assert_sound(page)
+
+
+def test_runs_of_two_choices_say_what_their_shares_add_up_to(page, server, election):
+    runs = [{"type": "run", "choice": choice, "ballots": 100, "longest": 2} for choice in "AB"]
+    election.send(numbered({"type": "size", "ballots": 352}, *runs))
+    sign_in(page, server, ADMIN_TOKEN)
+    page.goto(f"{election.url}/boxes/b1")
+    expect(page.locator("#cautions")).to_contain_text("the shares add up to 33%")

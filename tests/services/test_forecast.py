@@ -288,3 +288,12 @@ def test_any_forecast_respects_the_count_and_its_intervals_nest(events, prior, p
             assert seen <= outer["final"]["votes_interval"][0] <= outer["final"]["votes_interval"][1] <= most
             assert seen <= outer["final"]["votes"] <= most + 1e-9
             assert 0 <= (outer["final"]["win"] or 0) <= 1
+
+
+def test_runs_of_several_choices_are_flagged_as_not_adding_up():
+    count = watched((100, 2), size=352)
+    assert forecast("AB", count, FLAT)["flags"] == []
+    count.apply({"type": "run", "choice": "B", "ballots": 100, "longest": 2})
+    found = forecast("AB", count, FLAT)
+    assert found["flags"] == ["separate_runs"]
+    assert found["choices"]["B"]["final"]["votes"] == pytest.approx(58.52, abs=0.01)

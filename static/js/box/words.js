@@ -44,6 +44,10 @@ export function cautions({ forecast, complete, size }) {
     if (!forecast.withheld && !complete) notes.push(t("This plain forecast ignores that, and may be far off."));
   }
   if (forecast.flags.includes("over_size")) notes.push(t("More ballots were read than the {size} that the box was said to hold.", { size }));
+  if (forecast.flags.includes("separate_runs")) {
+    const total = Object.values(forecast.choices).reduce((sum, { rate, final }) => sum + (final?.share ?? rate.mean), 0);
+    notes.push(t("Each choice is forecast from its own runs alone, so the shares add up to {total}. A total far from the whole points to a wrong report, or to ballots that are not shuffled.", { total: percent(total, 0) }));
+  }
   return notes.join(" ");
 }
 
