@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.stats.runs import Block
+if TYPE_CHECKING:
+    # It loads SciPy, which the commands that only read files can do without.
+    from app.stats.runs import Block
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class RunReport:
 
     box: int
     choice: int
-    blocks: Sequence[Block]
+    blocks: Sequence["Block"]
 
 
 @dataclass(frozen=True)

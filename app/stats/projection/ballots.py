@@ -15,7 +15,8 @@ from app.stats.projection.features import turnout_design
 from app.stats.projection.regions import Flags, Regions, row_sums
 from app.stats.projection.regression import Fitter, Sample
 from app.stats.projection.settings import Settings
-from app.stats.projection.traits import Traits
+from app.stats.projection.strays import weigh_strays
+from app.stats.projection.traits import Traits, most_ballots
 
 _POOLING_BALLOTS = 2_000
 _OUTLIER = 2.0
@@ -34,7 +35,11 @@ class Ballots:
     most_left: Floats
     """Infinite where neither the size nor the electorate is known."""
     plausible: Floats
-    """The most ballots that the box is believed to hold. Officials on duty may vote where they are not listed."""
+    """The most ballots that the box is believed to hold."""
+    overfull: Flags
+    """Boxes with more ballots than that, which are taken for mistyped."""
+    excess: Floats
+    """(boxes, choices): their votes beyond the electorate."""
     invalid_share: Floats
     """Expected from the other boxes."""
     variances: list[Floats]
@@ -52,43 +57,48 @@ def finished(night: Night) -> Flags:
 def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Settings) -> Ballots:
     seen = (row_sums(night.counts) + night.invalid).astype(float)
     over = finished(night)
-    plausible = np.where(traits.guessed, np.inf, 1.5 * traits.voters + 50)
+    plausible = np.where(traits.guessed, np.inf, most_ballots(traits.voters))
+    overfull = seen > plausible
     size = np.where(over, seen, np.where(night.size <= plausible, night.size, np.nan))
     unsized = np.isnan(size)
 
-    boxes = np.flatnonzero(size > 0)
+    boxes = np.flatnonzero((size > 0) & ~overfull)
     voters = traits.voters[boxes]
     change = (
         np.minimum(size[boxes] / voters, np.where(traits.guessed[boxes], 10, 1.5))
         - traits.previous_turnout[boxes]
     )
     sample = Sample(boxes, change[:, None], voters, np.zeros(len(boxes)))
-    design = turnout_design(traits)
+    design = turnout_design(traits, regions)
     fitter = Fitter(
         design, regions, lambda predicted: np.ones(len(predicted)), replace(settings, outlier=_OUTLIER)
     )
     fit = fitter.fit(sample, fitter.learn(sample))
 
-    turnout = traits.previous_turnout + fit.regression.mean(design.features, slice(None))[:, 0]
+    strays = weigh_strays(fit, sample)
+    turnout = traits.previous_turnout + fit.regression.mean(design.features, slice(None))[:, 0] - strays.shift
     electorate = np.where(traits.guessed, np.inf, night.registered)
     expected = np.minimum(np.maximum(turnout, 0.01) * traits.voters, electorate)
     # A count that has passed what was expected of it, and is not over, has a little still to come.
     left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
     at_stake = np.where(unsized, traits.voters, 0)
     noise = at_stake**2 * fit.spreads.of_boxes(design, slice(None), traits.voters)
-    bias = _LEAST_BIAS + _SIZE_BIAS * min(size_gap(fit, boxes, traits.voters, at_stake), 1)
+    bias = _LEAST_BIAS + _SIZE_BIAS * min(size_gap(fit, boxes, traits.voters, at_stake, traits.blind), 1)
+    surplus: Floats = np.where(overfull, 1 - traits.voters / np.maximum(seen, 1), 0.0)
     return Ballots(
         seen=seen,
         left=left,
         most_left=np.where(unsized, np.maximum(electorate - seen, left), left),
         plausible=plausible,
-        invalid_share=_invalid_share(night, seen, plausible, regions),
-        variances=fitter.variance_of_sums(fit, at_stake, noise, bias**2),
+        overfull=overfull,
+        excess=surplus[:, None] * night.counts,
+        invalid_share=_invalid_share(night, seen, overfull, regions),
+        variances=fitter.variance_of_sums(fit, at_stake, noise, bias**2 + strays.variance),
     )
 
 
-def _invalid_share(night: Night, seen: Floats, plausible: Floats, regions: Regions) -> Floats:
-    believed = (seen <= plausible) & (2 * night.invalid <= seen)
+def _invalid_share(night: Night, seen: Floats, overfull: Flags, regions: Regions) -> Floats:
+    believed = ~overfull & (2 * night.invalid <= seen)
     invalid, ballots = np.where(believed, night.invalid, 0.0), np.where(believed, seen, 0.0)
     share = (invalid.sum() - invalid) / np.maximum(ballots.sum() - ballots, 1)
     for top in regions.dividing[:1]:

@@ -20,6 +20,8 @@ _LOGISTIC_SCALE = math.sqrt(3) / math.pi
 _TINY = 1e-12
 _LEAST_CHANCE = 1e-6
 """Only the ballots left can rule an outcome out; the model never does."""
+_LEAST_LISTED = 0.9
+"""The part of a region's ballots that must be in boxes of known electorate, for theirs to pass as its turnout."""
 
 
 def estimate(
@@ -30,9 +32,8 @@ def estimate(
     columns = [ballots.seen, ballots.left, ballots.most_left, np.where(listed, registered, 0)]
     columns += [np.where(listed, column, 0) for column in columns[:3]]
     estimates = []
-    for depth, (sums, to_come) in enumerate(
-        zip(regions.sums(np.column_stack(columns)), regions.sums(outlook.votes_left), strict=True)
-    ):
+    figures = map(regions.sums, (np.column_stack(columns), outlook.votes_left, ballots.excess))
+    for depth, (sums, to_come, excess) in enumerate(zip(*figures, strict=True)):
         seen, left, most_left, voters, listed_seen, listed_left, listed_most = sums.T
         counted = basis[depth].counted.astype(float)
         votes = counted + to_come
@@ -41,9 +42,11 @@ def estimate(
         share, rest = votes / valid, to_come / np.maximum(valid_left, _TINY)
         doubt = np.sqrt(ballots.variances[depth]) / np.maximum(left, _TINY)
 
-        variance = room(rest) * (outlook.volatility / outlook.typical) * outlook.variances[depth][:, None]
+        variance = room(rest) * outlook.variances[depth]
         # More or fewer ballots than expected shift the total towards or away from the votes to come.
         variance += ((rest - share) * valid_left * doubt[:, None]) ** 2
+        # Votes that a box cannot hold stand as counted, but may well be corrected.
+        variance += (excess - share * excess.sum(axis=1, keepdims=True)) ** 2
         spread = np.sqrt(variance) / valid
         most_left = np.minimum(most_left, 1e15)[:, None]
         all_valid = counted.sum(axis=1, keepdims=True) + most_left
@@ -52,7 +55,7 @@ def estimate(
         majority = expit((share - 0.5) / (_LOGISTIC_SCALE * spread + _TINY))
         majority = np.clip(majority, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
         margin = reach * doubt * listed_left
-        voters = _or_nan(voters)
+        voters = _or_nan(voters * (listed_seen + listed_left >= _LEAST_LISTED * (seen + left)))
         estimates.append(
             Estimates(
                 votes=votes,

@@ -63,6 +63,14 @@ def _size_steps(traits: Traits) -> Floats:
     return np.asarray(np.clip((size - _SIZE_STEPS[:-1, None]) / np.diff(_SIZE_STEPS)[:, None], 0, 1).T)
 
 
+def _urbanity(traits: Traits, regions: Regions) -> list[Floats]:
+    """The size of the district's settlements, and of the district, where there is such a level."""
+    if len(regions.dividing) < 2:
+        return []
+    district, voters = regions.dividing[-2], traits.voters
+    return [regions.average(district, traits.settlement, voters), np.log(regions.total(district, voters)) / 2]
+
+
 def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design:
     leanings, voters = traits.leanings, traits.voters
     main = leanings[:, :3]
@@ -88,10 +96,7 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
     ]
     for level, scale in zip(regions.dividing[::-1], (settings.neighbours, settings.district), strict=False):
         blocks.append((regions.average(level, leanings[:, :4], voters) - leanings[:, :4], 10 * scale, True))
-    if len(regions.dividing) > 1:
-        district = regions.dividing[-2]
-        blocks.append((regions.average(district, traits.settlement, voters), settings.urbanity, True))
-        blocks.append((np.log(regions.total(district, voters)) / 2, settings.urbanity, True))
+    blocks += [(column, settings.urbanity, True) for column in _urbanity(traits, regions)]
     return Design(
         *_assemble(traits.weights, blocks),
         slopes=slopes,
@@ -103,14 +108,18 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
     )
 
 
-def turnout_design(traits: Traits) -> Design:
+def turnout_design(traits: Traits, regions: Regions) -> Design:
     """For the change from the previous turnout."""
     blocks = [
         (traits.leanings[:, :2], 0.1, False),
         (traits.previous_turnout, 0.5, False),
         (_size_steps(traits), 0.01, False),
         (traits.settlement, 0.01, False),
+        *((column, 0.01, False) for column in _urbanity(traits, regions)),
     ]
+    for level in regions.dividing[-2:]:
+        nearby = regions.average(level, traits.previous_turnout, traits.voters)
+        blocks.append((nearby - traits.previous_turnout, 0.3, False))
     features, scales, relative = _assemble(traits.weights, blocks)
     scales[0] = 0.15
     return Design(

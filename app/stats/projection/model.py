@@ -1,6 +1,7 @@
 """The whole election from the boxes heard from so far. Counted votes are kept; only the rest is predicted."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -27,30 +28,40 @@ def project(night: Night, level: float = 0.9, settings: Settings = DEFAULT) -> P
         raise BadInput(
             "bad_level", "An interval's level lies between 0 and 1, such as 0.9; not {level}.", level=level
         )
-    if night.counts.shape[1] < 2:
+    if (choices := night.counts.shape[1]) < 2:
         raise BadInput("few_choices", "A projection needs the counts of at least two choices.")
     regions = Regions(night.regions)
     over = finished(night)
     valid = row_sums(night.counts)
-    runs = RunEvidence([report for report in night.runs if not over[report.box] and not valid[report.box]])
+    reports = [report for report in night.runs if not over[report.box] and not valid[report.box]]
+    runs = RunEvidence(reports, choices)
     basis = _basis(night, over, runs.boxes, regions)
 
     telling = (valid > 0) if night.unshuffled is None else (valid > 0) & (over | ~night.unshuffled)
     counted = np.flatnonzero(telling)
-    evidence = valid[counted]
-    if night.counts.shape[1] == 2:
-        # Among more choices, one choice's runs do not tell how the others stand.
-        evidence = np.concatenate([evidence, runs.ballots])
-    if reason := _shortfall(evidence, over):
+    # Among several choices, one choice's runs do not tell how the others stand.
+    whole = runs.told.all(axis=1)
+    if reason := _shortfall(np.concatenate([valid[counted], runs.ballots[whole]]), over):
         return Projection(level, basis, reason)
     traits = describe(night, regions)
     if traits is None:
         return Projection(level, basis, "no_sizes")
 
     ballots = expect_ballots(night, traits, regions, settings)
-    outlook = expect_votes(night, counted, runs, traits, ballots, regions, settings)
-    estimates = estimate(basis, night.registered, ballots, outlook, regions, level)
-    return Projection(level, basis, None, estimates, outlook.predictions, outlook.outliers)
+    if not ballots.overfull[counted].all():
+        counted = counted[~ballots.overfull[counted]]
+    expect = partial(expect_votes, night, counted, traits, ballots, regions, settings)
+    if whole.all():
+        outlook = expect(runs)
+    else:
+        # The choices that those runs leave out must rest on the other evidence, and be no surer than it.
+        whole_boxes = set(runs.boxes[whole].tolist())
+        without = expect(RunEvidence([report for report in reports if report.box in whole_boxes], choices))
+        outlook = expect(runs, without.predictions.shares[runs.boxes])
+        outlook = outlook.only_as_sure(without, runs.told[~whole].mean(axis=0))
+    outliers = np.union1d(outlook.outliers, np.flatnonzero(ballots.overfull))
+    estimates = estimate(basis, np.where(traits.guessed, 0, traits.voters), ballots, outlook, regions, level)
+    return Projection(level, basis, None, estimates, outlook.predictions, outliers)
 
 
 def _shortfall(ballots: Floats, over: Flags) -> Reason | None:

@@ -28,6 +28,8 @@ _UNSEEN_SPREAD = 0.05
 _CHANCE_ALLOWANCE = 3
 _REGION_TAILS = 1.3
 """Variances are learned with outliers clipped. Those cancel in the total, but not within one region."""
+_LAST_BOXES = 0.8
+"""The further part of the boxes' own noise in the total. It matters late, when few are left and none cancel."""
 _CLIPPED_AT = 3.0
 _NO_VARIANCE = 1e-12
 
@@ -87,6 +89,14 @@ class Fit:
         return 1.08 + 4 / max(len(self.trust), 1)
 
 
+@dataclass(frozen=True)
+class Bias:
+    shift: Floats
+    """By how much the regression is expected to overstate each outcome in the silent boxes."""
+    variance: float
+    """Of that, summed over the outcomes."""
+
+
 class Fitter:
     def __init__(self, design: Design, regions: Regions, dispersion: Dispersion, settings: Settings) -> None:
         self._design = design
@@ -103,11 +113,14 @@ class Fitter:
         levels = np.full(self._regions.depth, _NO_VARIANCE)
         levels[self._regions.dividing] = design.least_spread**2
         spreads, fit = Spreads(levels, design.noise_guess), None
+        # A few ballots from each box tell little of the boxes' own noise, and must not talk it down. Identical
+        # boxes, as in a rehearsal, would drive it to nothing and the equations singular.
+        guess = spreads.of_boxes(design, sample.boxes, sample.size)
+        least = design.noise_guess / min(1 + np.sum((guess / (guess + sample.unread)) ** 2) / 2, 100)
         for _ in range(_LEARNING_STEPS if len(sample.boxes) else 0):
             prior = Variances(design.scales[plain] ** 2, list(spreads.levels[:, None]))
             fit = self._solve(sample, features, spreads, prior, fit, emphasis=0)
-            # Identical boxes, as in a rehearsal, would drive the noise to nothing and the equations singular.
-            noise = np.maximum(self._noise_variances(fit, sample, sources), design.noise_guess / 100)
+            noise = np.maximum(self._noise_variances(fit, sample, sources), least)
             spreads = Spreads(self._level_variances(fit), noise)
         return spreads
 
@@ -139,8 +152,11 @@ class Fitter:
         own = fit.regression.variance_of_sums(self._design.features, weights, noise)
         variances = []
         for depth, (variance, weight) in enumerate(zip(own, regions.sums(weights), strict=True)):
-            tails = _REGION_TAILS if any(level < depth for level in regions.dividing) else 1
-            variances.append(fit.caution * (tails * variance + shared * weight**2))
+            if any(level < depth for level in regions.dividing):
+                widened = _REGION_TAILS * variance
+            else:
+                widened = variance + _LAST_BOXES * noise.sum()
+            variances.append(fit.caution * (widened + shared * weight**2))
         return variances
 
     def _solve(

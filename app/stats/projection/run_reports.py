@@ -12,7 +12,7 @@ import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import RunReport
-from app.stats.projection.regions import Ints
+from app.stats.projection.regions import Flags, Ints
 from app.stats.runs import Block, log_likelihood
 
 _RATES = np.linspace(0.005, 0.995, 100)
@@ -24,7 +24,7 @@ def _curve(block: Block) -> Floats:
 
 
 class RunEvidence:
-    def __init__(self, reports: Sequence[RunReport]) -> None:
+    def __init__(self, reports: Sequence[RunReport], choices: int) -> None:
         curves = np.zeros((len(reports), len(_RATES)))
         for curve, report in zip(curves, reports, strict=True):
             for block in report.blocks:
@@ -46,9 +46,14 @@ class RunEvidence:
         self._scores = np.gradient(curves[telling], _RATES, axis=1)
         # Runs of several choices may be about the same ballots, so they are not added up.
         self.ballots: Floats = np.bincount(self._row, self._ballots) / np.bincount(self._row)
+        self.told: Flags = np.zeros((len(self.boxes), choices), dtype=bool)
+        """The choices whose share each box's runs tell. All but one tell the last too."""
+        self.told[self._row, self._choice] = True
+        self.told[self.told.sum(axis=1) == choices - 1] = True
 
     def first_guess(self, usual: Floats) -> Floats:
-        return self._fill(np.tile(usual, (len(self.boxes), 1)), self._rates)
+        """`usual` has a row for each of `boxes`, or one for all."""
+        return self._fill(np.broadcast_to(usual, self.told.shape), self._rates)
 
     def refine(self, predicted: Floats) -> Floats:
         rates = np.clip(predicted[self._row, self._choice], _RATES[0], _RATES[-1])
@@ -59,7 +64,7 @@ class RunEvidence:
         return self._fill(predicted, rates + np.clip(score * rates * (1 - rates) / self._ballots, -1, 1))
 
     def _fill(self, predicted: Floats, reported: Floats) -> Floats:
-        shares, free = np.zeros_like(predicted), predicted + 1e-6
+        shares, free = np.zeros(predicted.shape), predicted + 1e-6
         shares[self._row, self._choice], free[self._row, self._choice] = reported, 0
         free[~free.any(axis=1)] = 1
         return np.asarray(shares + (1 - shares.sum(axis=1))[:, None] * free / free.sum(axis=1)[:, None])

@@ -9,15 +9,13 @@ swung to that side have more boxes reporting, and are averaged by how well each 
 report early or late together, the test tells little, and the prior weights stand.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import expit, logit
 
 from app.stats.combinatorics import Floats
 from app.stats.projection.features import Design
 from app.stats.projection.regions import Regions, row_sums
-from app.stats.projection.regression import DISTRUSTED, Fit, Sample, draw_lots
+from app.stats.projection.regression import DISTRUSTED, Bias, Fit, Sample, draw_lots
 from app.stats.projection.traits import Traits
 
 _LEAST_BOXES = 30
@@ -28,17 +26,9 @@ _WEAK_DIRECTIONS = 0.2
 """No tilt is read off a direction in which predictions vary by less than this part of the surprises."""
 
 
-@dataclass(frozen=True)
-class Selection:
-    shift: Floats
-    """By how much the regression is expected to overstate each choice's share in the silent boxes."""
-    variance: float
-    """Of that, summed over the choices."""
-
-
 def weigh_selection(
     design: Design, traits: Traits, regions: Regions, fit: Fit, sample: Sample, held_out: Floats, prior: float
-) -> Selection:
+) -> Bias:
     """`held_out` is every box's shares as the other boxes predict them. `prior` is the second account's weight."""
     boxes, choices = held_out.shape
     if (
@@ -46,7 +36,7 @@ def weigh_selection(
         or not design.leaning_columns
         or not _LEAST_BOXES <= len(sample.boxes) <= boxes - _LEAST_BOXES
     ):
-        return Selection(np.zeros(choices), 0.0)
+        return Bias(np.zeros(choices), 0.0)
     heard = np.zeros(boxes)
     heard[sample.boxes] = 1
     covariance = _surprise_covariance(fit, sample, held_out[sample.boxes])
@@ -72,7 +62,7 @@ def weigh_selection(
     belief = float(expit(logit(prior) + (found.sum() - expected.sum() / 2) / overdispersion))
     shift = covariance @ tilt
     # Reality can lie between the two accounts, so the doubt never falls to nothing.
-    return Selection(belief * shift, max(belief * (1 - belief), 0.1) * float(shift @ shift))
+    return Bias(belief * shift, max(belief * (1 - belief), 0.1) * float(shift @ shift))
 
 
 def _fit_reporting(

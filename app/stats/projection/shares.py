@@ -19,9 +19,12 @@ from app.stats.projection.results import BoxPredictions
 from app.stats.projection.run_reports import RunEvidence
 from app.stats.projection.selection import weigh_selection
 from app.stats.projection.settings import Settings
+from app.stats.projection.strays import weigh_strays
 from app.stats.projection.traits import Traits
 
 _RUN_REFINEMENTS = 3
+_RUN_BIAS = 0.5
+"""Runs are read against the prediction, which errs by about this much of the box's variance about it."""
 _BOX_TAILS = 1.15
 """Variances are learned with outliers clipped, and a box's prior must leave room for them."""
 
@@ -31,13 +34,22 @@ class Outlook:
     votes_left: Floats
     """(boxes, choices), expected."""
     variances: list[Floats]
-    """Of the votes left in the regions of every depth, summed over the choices."""
-    typical: Floats
-    """For each choice, the mean of `room` among the boxes that the variances were learned from."""
-    volatility: Floats
-    """Each choice's part of the variances."""
+    """For every depth, (regions, choices): of the votes left, for each unit of `room`."""
     predictions: BoxPredictions
     outliers: Ints
+
+    def only_as_sure(self, without: "Outlook", told: Floats) -> "Outlook":
+        """Takes back the precision that runs lend to choices that they are not about.
+
+        `without` lacks those runs, and `told` is the part of their boxes that reported on each choice.
+        """
+
+        def blend(own: Floats, other: Floats) -> Floats:
+            return own * other / np.maximum(told * other + (1 - told) * own, 1e-300)
+
+        spreads = np.sqrt(blend(self.predictions.spreads**2, without.predictions.spreads**2))
+        variances = list(map(blend, self.variances, without.variances))
+        return replace(self, variances=variances, predictions=replace(self.predictions, spreads=spreads))
 
 
 def room(shares: Floats) -> Floats:
@@ -57,13 +69,14 @@ def _dispersion(shares: Floats) -> Floats:
 def expect_votes(
     night: Night,
     counted: Ints,
-    runs: RunEvidence,
     traits: Traits,
     ballots: Ballots,
     regions: Regions,
     settings: Settings,
+    runs: RunEvidence,
+    usual: Floats | None = None,
 ) -> Outlook:
-    """`counted` are the boxes whose counts may be learned from."""
+    """`counted` are the boxes whose counts may be learned from. `usual` predicts the boxes of `runs`."""
     design = share_design(traits, regions, settings)
     valid = row_sums(night.counts)
     valid_left = ballots.valid_left
@@ -74,7 +87,8 @@ def expect_votes(
     unread = np.concatenate(
         [valid_left[counted] / (valid[counted] * (valid + valid_left)[counted]), 1 / runs.ballots]
     )
-    sample = Sample(boxes, np.vstack([shares, runs.first_guess(centre)]) - centre, size[boxes], unread)
+    guess = runs.first_guess(centre if usual is None else usual)
+    sample = Sample(boxes, np.vstack([shares, guess]) - centre, size[boxes], unread)
 
     fitter = Fitter(design, regions, lambda predicted: _dispersion(_as_shares(predicted + centre)), settings)
     fit = fitter.fit(sample, fitter.learn(sample))
@@ -90,11 +104,13 @@ def expect_votes(
     dispersion = _dispersion(predicted)
     noise = fit.spreads.of_boxes(design, slice(None), size)
     selection = weigh_selection(design, traits, regions, fit, sample, predicted, settings.selection)
+    strays = weigh_strays(fit, sample)
 
     # A box's own ballots move it from the regression, and an outlier's overrule it.
     reliance, own_noise = np.ones(len(size)), noise.copy()
     reliance[boxes] = fit.trust * unread / (unread + noise[boxes])
     own_noise[boxes] = (1 - reliance[boxes]) * unread
+    final -= strays.shift
     heard = final[boxes] + (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
     final -= selection.shift
     final[boxes] = heard
@@ -102,19 +118,22 @@ def expect_votes(
     votes_left = _as_shares(final * open_votes[:, None] - night.counts) * valid_left[:, None]
 
     at_stake = open_votes * reliance
-    bias = settings.size_bias * size_gap(fit, boxes, size, at_stake)
+    bias = settings.size_bias * size_gap(fit, boxes, size, at_stake, traits.blind)
     shared = bias**2 * room_for_bias(design, fit, noise * dispersion, at_stake)
+    unforeseen = (fit.precision * (error + noise * dispersion)[boxes])[len(counted) :]
+    shared += (_RUN_BIAS * unforeseen.sum() / fit.precision.sum()) ** 2
     variances = fitter.variance_of_sums(
-        fit, at_stake, open_votes**2 * own_noise * dispersion, shared + selection.variance
+        fit, at_stake, open_votes**2 * own_noise * dispersion, shared + selection.variance + strays.variance
     )
 
     error += shared + noise * dispersion
     typical = room(predicted[boxes]).mean(axis=0)
-    volatility = _volatility(fit, sample, typical)
-    spreads = room(predicted) * (volatility / typical)
+    volatility = _volatility(fit, sample, typical) / typical
+    variances = [variance[:, None] * volatility for variance in variances]
+    spreads = room(predicted) * volatility
     spreads *= (fit.caution * _BOX_TAILS * error / row_sums(spreads))[:, None]
     predictions = BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share)
-    return Outlook(votes_left, variances, typical, volatility, predictions, boxes[fit.trust < DISTRUSTED])
+    return Outlook(votes_left, variances, predictions, boxes[fit.trust < DISTRUSTED])
 
 
 def _volatility(fit: Fit, sample: Sample, typical: Floats) -> Floats:

@@ -11,6 +11,7 @@ from app.stats.projection.regions import Flags, Regions, row_sums
 _MOST_COMPONENTS = 12
 _USUAL_TURNOUT = 0.75
 _SMOOTHING_VOTES = 2.0
+_MISTYPED = 5
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Traits:
     """The registered voters, or a stand-in for them. At least 1."""
     guessed: Flags
     """Where `voters` is a stand-in."""
+    blind: Flags
+    """Where it is only that of other boxes, for lack of a previous result too."""
     weights: Floats
     """Each box's part of all voters."""
     leanings: Floats
@@ -36,9 +39,15 @@ class Traits:
     """From 0 to 1: how much smaller a box is than its neighbours, as those of prisons and hospitals are."""
 
 
+def most_ballots(voters: Floats) -> Floats:
+    """That a box is believed to hold. Officials on duty may vote where they are not listed."""
+    return 1.5 * voters + 50
+
+
 def describe(night: Night, regions: Regions) -> Traits | None:
     """None where nothing at all tells how large a box is."""
-    voters = _voters(night, regions)
+    registered = _believed_electorate(night, regions)
+    voters = _voters(night, registered, regions)
     if voters is None:
         return None
     boxes = len(voters)
@@ -65,7 +74,8 @@ def describe(night: Night, regions: Regions) -> Traits | None:
         oddness = np.clip(1 - voters / (0.8 * regions.average(smallest, voters, voters)), 0, 1)
     return Traits(
         voters=voters,
-        guessed=np.isnan(night.registered),
+        guessed=np.isnan(registered),
+        blind=np.isnan(registered) & unknown,
         weights=weights,
         leanings=_leanings(previous.votes, np.where(unknown, 0, weights)),
         previous_turnout=np.where(with_turnout, turnout, usual),
@@ -77,8 +87,23 @@ def describe(night: Night, regions: Regions) -> Traits | None:
     )
 
 
-def _voters(night: Night, regions: Regions) -> Floats | None:
-    voters = night.registered
+def _believed_electorate(night: Night, regions: Regions) -> Floats:
+    """NaN for a 0, which lists put for "not known", and for a figure far above the last one and most others."""
+    registered = np.where(night.registered > 0, night.registered, np.nan)
+    seen = row_sums(night.counts) + night.invalid
+    if 2 * np.count_nonzero(seen > most_ballots(registered)) > np.count_nonzero(seen):
+        # Where most counts overrun it, the list is wrong and not the counts.
+        return np.full(len(registered), np.nan)
+    if (previous := night.previous) is not None:
+        before = np.fmax(previous.registered, row_sums(previous.votes))
+        grown = (previous.depth > regions.depth) & (before > 0) & (registered > _MISTYPED * before)
+        if grown.any():
+            registered[grown & (registered > _MISTYPED * np.nanquantile(registered, 0.9))] = np.nan
+    return registered
+
+
+def _voters(night: Night, registered: Floats, regions: Regions) -> Floats | None:
+    voters = registered
     if np.isnan(voters).any() and night.previous is not None:
         previous = night.previous
         before = np.where(

@@ -1,0 +1,115 @@
+"""Untidy lists, uncommon electorates and thin evidence, on which a confident wrong forecast comes easily."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from app.stats.night import RunReport
+from app.stats.projection import project
+from app.stats.replay import with_finished
+from app.stats.runs import Block
+from tests.support.nights import country, final_shares, small_first
+
+
+def total(night):
+    return project(night).estimates[0]
+
+
+def holds(found, night):
+    return (found.low[0] <= final_shares(night)) & (final_shares(night) <= found.high[0])
+
+
+def run_reports(night, boxes, choices, rng):
+    reports = []
+    for box in boxes:
+        ballots = rng.permutation(np.repeat(np.arange(night.counts.shape[1]), night.counts[box]))[:100]
+        runs = [(choice, len(list(run))) for choice, run in groupby(ballots)]
+        for choice in choices:
+            longest = max((length for whose, length in runs if whose == choice), default=0)
+            reports.append(RunReport(box, choice, [Block(len(ballots), longest)]))
+    return reports
+
+
+@pytest.mark.parametrize("filler", [0, 1])
+def test_a_filler_for_registered_voters_does_not_end_the_count(filler):
+    night = country()
+    moment = with_finished(night, small_first(night)[200:300])
+    found = total(replace(moment, registered=np.full(1200, float(filler))))
+    assert_allclose(found.votes, total(replace(moment, registered=np.full(1200, np.nan))).votes)
+    assert found.votes.sum() == pytest.approx(night.counts.sum(), rel=0.05)
+    assert found.win.max() < 1
+
+
+def test_the_turnout_of_the_counted_boxes_does_not_pass_for_that_of_all():
+    moment = with_finished(country(), np.arange(0, 1200, 10))
+    found = total(replace(moment, registered=np.where(moment.complete, moment.registered, np.nan)))
+    assert np.isnan(found.turnout).all()
+
+
+def test_one_unlisted_electorate_leaves_the_turnout_known():
+    moment = with_finished(country(), np.arange(0, 1200, 10))
+    registered = moment.registered.copy()
+    registered[1] = 0
+    assert_allclose(total(replace(moment, registered=registered)).turnout, total(moment).turnout, atol=0.001)
+
+
+@pytest.mark.parametrize("box", [0, 1], ids=["counted", "uncounted"])
+def test_a_mistyped_electorate_adds_no_votes(box):
+    moment = with_finished(country(), np.arange(0, 1200, 10))
+    registered = moment.registered.copy()
+    registered[box] *= 1000
+    found, honest = total(replace(moment, registered=registered)), total(moment)
+    assert_allclose(found.votes, honest.votes, rtol=0.002)
+    assert_allclose(found.turnout, honest.turnout, atol=0.002)
+
+
+def test_overfull_boxes_among_the_very_first_are_not_learned_from():
+    night = country()
+    heard = np.arange(0, 1200, 85)
+    moment = with_finished(night, heard)
+    moment.counts[heard[:3], 1] *= 20
+    projection = project(moment)
+    rest = projection.estimates[0].votes[0] - moment.counts.sum(axis=0)
+    others = total(with_finished(night, heard[3:]))
+    assert_allclose(rest / rest.sum(), others.share[0], atol=0.002)
+    assert set(heard[:3]) <= set(projection.outliers)
+
+
+def test_a_minority_of_boxes_that_vote_otherwise_is_not_trimmed_away():
+    night = country(6000, choices=2)
+    rng = np.random.default_rng(0)
+    apart = rng.random(6000) < 0.1
+    moved = rng.binomial(night.counts[apart, 1], 0.8)
+    night.counts[apart] += np.column_stack([moved, -moved])
+    found = total(with_finished(night, rng.permutation(6000)[:1200]))
+    # These boxes are worth 3 points to the first choice. The most extreme of them still pass for false.
+    assert found.share[0, 0] == pytest.approx(final_shares(night)[0], abs=0.016)
+    assert holds(found, night).all()
+
+
+def test_unknown_sizes_leave_room_for_small_boxes_coming_first():
+    night = country()
+    moment = replace(with_finished(night, np.arange(0, 1200, 5)), previous=None)
+    known, unknown = total(moment), total(replace(moment, registered=np.full(1200, np.nan)))
+    assert (unknown.high - unknown.low > 2 * (known.high - known.low)).all()
+
+
+@pytest.mark.parametrize("choices", [(0, 1, 2), (0, 2)])
+def test_runs_of_all_choices_or_all_but_one_carry_a_contest_of_three(choices):
+    night = country()
+    runs = run_reports(night, range(0, 1200, 3), choices, np.random.default_rng(0))
+    found = total(replace(with_finished(night, np.arange(0)), runs=runs))
+    assert_allclose(found.share[0], final_shares(night), atol=0.02)
+
+
+def test_one_choices_runs_do_not_narrow_the_others():
+    night = country(choices=4)
+    moment = with_finished(night, np.arange(1, 1200, 93))
+    runs = run_reports(night, range(0, 1200, 3), [0], np.random.default_rng(0))
+    before, after = total(moment), total(replace(moment, runs=runs))
+    narrowing = ((after.high - after.low) / (before.high - before.low))[0]
+    assert narrowing[0] < 0.7
+    assert_allclose(narrowing[1:], 1, atol=0.1)
