@@ -13,6 +13,7 @@ from app.services.feed import Feed
 from app.services.hub import Hub
 from app.store.changes import Topic
 from app.store.database import busy
+from app.store.writer import Writer
 
 logger = logging.getLogger(__name__)
 
@@ -29,9 +30,10 @@ class _Rounds:
     news, and the taps keep their time.
     """
 
-    _LEAST_SECONDS, _SECONDS_PER_VIEW = 0.1, 0.01
+    _LEAST_SECONDS, _SECONDS_PER_VIEW, _CROWDED_COMMIT = 0.1, 0.012, 32
 
-    def __init__(self) -> None:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
         self._next = asyncio.Event()
         self._due = 0
         self._task: asyncio.Task[None] | None = None
@@ -49,7 +51,9 @@ class _Rounds:
             self._next = asyncio.Event()
             began, began_cpu = time.perf_counter(), time.process_time()
             await asyncio.sleep(max(views * self._SECONDS_PER_VIEW * load, self._LEAST_SECONDS))
-            load = (load + min((time.process_time() - began_cpu) / (time.perf_counter() - began), 1)) / 2
+            cpu_share = (time.process_time() - began_cpu) / (time.perf_counter() - began)
+            # A worker that shares its core is at its limit with less than the whole of it.
+            load = (load + min(max(cpu_share, self._writer.last_group / self._CROWDED_COMMIT), 1)) / 2
         self._task = None
 
 
@@ -94,7 +98,7 @@ class Streams:
     def __init__(self, hub: Hub) -> None:
         self._feed = hub.feed
         self._channels: dict[Hashable, _Channel] = {}
-        self._rounds = _Rounds()
+        self._rounds = _Rounds(hub.writer)
         self._most_viewers = hub.settings.max_viewers
         self._closed = False
 

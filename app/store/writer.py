@@ -25,7 +25,8 @@ class Writer:
         self._waiting_events = 0
         self._task: asyncio.Task[None] | None = None
         self._committed_at = 0.0
-        self._in_company = False
+        self.last_group = 0
+        """How many batches shared the latest commit."""
         self.lag = 0.0
         """How long batches have lately waited for their commit, in seconds."""
         self.commits = 0
@@ -52,10 +53,10 @@ class Writer:
     async def _drain(self) -> None:
         try:
             while self._waiting:
-                if self._in_company:
+                if self.last_group > 1:
                     await self._gather()
                 group = self._next_group()
-                self._in_company = len(group) > 1
+                self.last_group = len(group)
                 await self._commit(group)
                 now = time.time()
                 # One slow commit on a quiet server is no load, and neither is a lag that is long past.
