@@ -56,15 +56,10 @@ def fresh_projection(server: Server) -> None:
 
 def taps(folder: Path, seconds: float) -> None:
     with ExitStack() as running:
-        strangers = [Phone(ELECTION, f"b{number}", "unchecked", CONTEST) for number in range(_SMALL)]
-        cases = {
-            "empty POST": (running.enter_context(baseline("empty", folder)), strangers, 1),
-            "usual build": (
-                running.enter_context(baseline("usual", folder)),
-                [Phone(ELECTION, each.box, "", CONTEST) for each in strangers],
-                1,
-            ),
-        }
+        cases = {}
+        for name, app in (("empty POST", "empty"), ("barest POST", "barest"), ("usual build", "usual")):
+            strangers = [Phone(ELECTION, f"b{number}", "unchecked", CONTEST) for number in range(_SMALL)]
+            cases[name] = running.enter_context(baseline(app, folder)), strangers, 1
         locations = {"SQLite": str(folder / "small.db")}
         if postgres_programs():
             locations["PostgreSQL"] = running.enter_context(Postgres()).new_database()
@@ -84,25 +79,13 @@ def taps(folder: Path, seconds: float) -> None:
     figures = {name: median(each) for name, each in rounds.items()}
     for name, each in figures.items():
         print(f"{name:28}{each}")
-    empty, usual, single, ten = list(figures.values())[:4]
-    report(
-        "single taps: rate over the usual build's",
-        f"{single.rate / usual.rate:.1f}×",
-        "≥ 8×",
-        single.rate >= 8 * usual.rate,
-    )
-    report(
-        "single taps: CPU over the empty POST's",
-        f"{single.cpu / empty.cpu:.1f}×",
-        "≤ 4×",
-        single.cpu <= 4 * empty.cpu,
-    )
-    report(
-        "batches of 10: CPU over the empty POST's",
-        f"{ten.cpu / empty.cpu:.1f}×",
-        "≤ 5×",
-        ten.cpu <= 5 * empty.cpu,
-    )
+    single, ten = figures["SQLite, single taps"], figures["SQLite, batches of 10"]
+    faster = single.rate / figures["usual build"].rate
+    report("single taps: rate over the usual build's", f"{faster:.1f}×", "≥ 8×", faster >= 8)
+    for post in ("empty POST", "barest POST"):
+        for name, ours, most in (("single taps", single, 4), ("batches of 10", ten, 5)):
+            ratio = ours.cpu / figures[post].cpu
+            report(f"{name}: CPU over the {post}'s", f"{ratio:.1f}×", f"≤ {most}×", ratio <= most)
     report("batches of 10: ballots a second", f"{ten.rate * 10:,.0f}", "≈ 20,000", ten.rate >= 2_000)
     report("batches of 10: p99", f"{ten.p99:.0f} ms", "< 100 ms", ten.p99 < 100)
 

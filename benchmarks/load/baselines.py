@@ -1,4 +1,8 @@
-"""Two servers to compare with. `empty` is the least that FastAPI can do, and `usual` is the common build."""
+"""Servers to compare with.
+
+`empty` has a route that does nothing, and so answers `null`. `barest` also skips FastAPI's encoding and sends no
+body, which is the least that it can do. `usual` stores taps as such a route is commonly built.
+"""
 
 import os
 from collections.abc import Iterator
@@ -13,11 +17,17 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 _ROUTE = "/api/v1/elections/{election}/boxes/{box}/contests/{contest}/tallies/{tally}/events"
 
 empty = FastAPI()
+barest = FastAPI()
 usual = FastAPI()
 
 
 @empty.post(_ROUTE)
-async def nothing() -> Response:
+async def nothing():
+    pass
+
+
+@barest.post(_ROUTE)
+async def not_even_null() -> Response:
     return Response()
 
 
