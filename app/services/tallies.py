@@ -12,7 +12,7 @@ from app.domain.errors import BadInput, Refusal
 from app.domain.limits import MAX_BALLOTS, MAX_BATCH_EVENTS
 from app.schemas.tallies import Batch, Receipt
 from app.services.access import Access
-from app.services.forecast import forecast
+from app.services.pacing import paced_forecast
 from app.services.priors import box_prior
 from app.store import tallies
 from app.store.tallies import LoggedEvent
@@ -52,7 +52,7 @@ async def receive(access: Access, box_id: str, contest_id: str, tally_id: str, b
         "stored": receipt.stored,
         "counts": count.by_choice(count.votes, contest.choices),
         "invalid": count.invalid,
-        "forecast": forecast(contest.choices, count, prior),
+        "forecast": await paced_forecast(access.hub, contest.choices, count, prior),
         "send_after_ms": _pause_ms(writer.lag),
         "phase": election.phase,
     }
