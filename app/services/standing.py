@@ -9,7 +9,7 @@ from app.domain.sheet import Figures
 from app.schemas.tallies import BoxResult
 from app.services import results
 from app.services.access import Access
-from app.services.forecast import forecast
+from app.services.pacing import paced_forecast
 from app.services.priors import PriorName, box_prior
 from app.store import evidence
 
@@ -39,13 +39,14 @@ async def box_result(access: Access, contest: Contest, box: Box, prior: PriorNam
     _, stands = await box_evidence(access, contest, box)
     count, choices = stands.count, contest.choices
     has_order = stands.source not in ("sheet", "accepted_sheet", "official")
+    belief = await box_prior(access, contest, box, prior)
     return {
         "counts": count.by_choice(count.votes, choices),
         "invalid": count.invalid,
         "size": count.size,
         "longest_runs": {**count.longest_runs(choices)} if has_order else dict.fromkeys(choices),
-        "forecast": forecast(
-            choices, count, await box_prior(access, contest, box, prior), level=level, plain=prior == "flat"
+        "forecast": await paced_forecast(
+            access.hub, choices, count, belief, level=level, plain=prior == "flat"
         ),
         "source": stands.source,
         "source_id": stands.id,
