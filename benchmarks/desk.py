@@ -8,6 +8,7 @@ tallies, sheets and official results are always made up, and the evidence is put
 
 import argparse
 import io
+import os
 import random
 import tempfile
 import time
@@ -120,6 +121,23 @@ def set_up(server: Server, data: Path | None, chance: random.Random) -> tuple[El
     return election, boxes
 
 
+def cpu_seconds(server: Server) -> float:
+    ticks = Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def warm_up(election: Election) -> None:
+    """Then waits out the first pass of the alerts and the projection, whose memory is not an export's."""
+    for name, path in (("volunteers", "/volunteers"), ("differences", f"/contests/{CONTEST}/differences")):
+        with timed(f"the first list of {name} after a restart"):
+            expect_status(election.get(path), 200)
+    for _ in range(20):
+        before = cpu_seconds(election.server)
+        time.sleep(3)
+        if cpu_seconds(election.server) - before < 0.2:
+            return
+
+
 def lists(election: Election, boxes: list[list], chance: random.Random) -> None:
     """Each is asked for by the admin and by coordinators of a province and of a district, at varying pages."""
     callers = [(ADMIN_TOKEN, boxes)]
@@ -141,16 +159,17 @@ def lists(election: Election, boxes: list[list], chance: random.Random) -> None:
         "audit trail": ("/audit", lambda _: {}),
         "places to pick": ("/places", lambda box: {"path": box[: chance.randrange(4)]}),
     }
-    print(f"\n{'list':26} {'first':>8} {'median':>8} {'p95':>8}   ms; target: p95 within {TARGET_MS}")
+    print(f"\n{'list':26} {'median':>8} {'p95':>8} {'server CPU':>11}   ms; target: p95 within {TARGET_MS}")
     for name, (path, query) in queries.items():
-        took = []
-        for turn in range(ROUNDS + 1):
+        took, before = [], cpu_seconds(election.server)
+        for turn in range(ROUNDS):
             token, own = callers[turn % len(callers)]
             asked, start = query(chance.choice(own)), time.perf_counter()
             response = election.get(path, token=token, params=asked)
             took.append((time.perf_counter() - start) * 1000)
             expect_status(response, 200)
-        print(f"{name:26} {took[0]:8.0f} {np.median(took[1:]):8.0f} {np.percentile(took[1:], 95):8.0f}")
+        cpu = (cpu_seconds(election.server) - before) * 1000 / ROUNDS
+        print(f"{name:26} {np.median(took):8.0f} {np.percentile(took, 95):8.0f} {cpu:11.0f}")
 
 
 def resident_mb(server: Server) -> float:
@@ -204,6 +223,7 @@ def main() -> None:
     options, chance = parser.parse_args(), random.Random(0)
     with tempfile.TemporaryDirectory() as folder, Server(options.database or f"{folder}/sandik.db") as server:
         election, boxes = set_up(server, options.data, chance)
+        warm_up(election)
         lists(election, boxes, chance)
         exports(election, chance.choice(boxes)[0])
         single_jobs(election, boxes)
