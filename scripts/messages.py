@@ -25,7 +25,7 @@ def used_messages() -> Iterator[tuple[str, Path]]:
         ("templates", "*.html", "jinja2.ext:babel_extract", {"_": (1,)}),
     ):
         for path in sorted((ROOT / folder).rglob(pattern)):
-            for _, message, _, _ in extract_from_file(method, path, keywords, options={"silent": "false"}):  # type: ignore[arg-type]
+            for _, message, _, _ in extract_from_file(method, path, keywords, options={"silent": "false"}):
                 yield str(message), path
     for name, path in assets.files().items():
         if name.startswith("js/"):
