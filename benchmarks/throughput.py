@@ -142,7 +142,8 @@ def national(folder: Path, seconds: float) -> None:
                     task.cancel()
             return found
 
-        reference = [uvloop.run(small.measure(few, 10, seconds))]
+        with stand.suspended():
+            reference = [uvloop.run(small.measure(few, 10, seconds))]
         began = time.time()
         figures, delays, megabytes = uvloop.run(watched())
         projection = election.get(f"/contests/{CONTEST}/projection").json()
@@ -178,12 +179,13 @@ def stored(folder: Path, seconds: float) -> None:
         first_map = time.monotonic() - began
         fresh_projection(server)
         uvloop.run(stand.warm_up(phones))
-        rounds = [
-            (uvloop.run(small.measure(few, 10, seconds)), uvloop.run(stand.measure(phones, 10, 2 * seconds)))
-            for _ in range(_ROUNDS)
-        ]
+        reference, rounds = [], []
+        for _ in range(_ROUNDS):
+            with stand.suspended():
+                reference.append(uvloop.run(small.measure(few, 10, seconds)))
+            rounds.append(uvloop.run(stand.measure(phones, 10, 2 * seconds)))
         megabytes = stand.megabytes()
-    compare("50 million ballots stored", median([full for _, full in rounds]), [empty for empty, _ in rounds])
+    compare("50 million ballots stored", median(rounds), reference)
     report("from the start to the first tap's answer", f"{first_tap:.1f} s", "≤ 10 s", first_tap <= 10)
     report("from the start to the national map", f"{first_map:.1f} s", "≤ 10 s", first_map <= 10)
     print(f"memory, with the refit's process: {megabytes:,.0f} MB")

@@ -43,6 +43,18 @@ class Stand:
     def _processes(self) -> list[psutil.Process]:
         return [process := psutil.Process(self.pid), *process.children(recursive=True)]
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """So that its refit and screening take nothing from another server that is being measured."""
+        processes = self._processes()
+        for process in processes:
+            process.suspend()
+        try:
+            yield
+        finally:
+            for process in processes:
+                process.resume()
+
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes())
 
