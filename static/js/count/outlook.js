@@ -87,6 +87,7 @@ function headingOf(forecast, isOver, isOld) {
   if (forecast.withheld) return t("No forecast: the ballots look sorted into piles.");
   if (isOld) return t("Old forecast: it lacks your latest taps");
   if (isOver) return t("Shares of the valid votes");
+  if (forecast.flags.includes("separate_runs")) return t("Each choice from its own runs: the shares need not add up");
   const hasSize = Object.values(forecast.choices).some(({ final }) => final);
   return hasSize ? t("Forecast of the final share, with 90% interval") : t("Share of the votes, with 90% interval");
 }
