@@ -10,10 +10,11 @@ from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex
 from app.domain.previous import previous_by_box
 from app.files.boxes import BOXES, BoxRows, box_rows
-from app.files.layout import Expect, read_layout
+from app.files.layout import Expect, Layout, read_layout
 from app.files.results import (
     PREVIOUS,
     RESULTS,
+    VoteRows,
     match_previous,
     match_results,
     previous_rows,
@@ -57,6 +58,7 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
     layout = read_layout(counts, RESULTS, expect)
     rows = result_rows(layout, expect)
     box = match_results(layout, rows, index).box
+    _refuse_mistyped(layout, rows, rows.reported & (box < 0), listed)
     report += layout.describe()
 
     def by_box(
@@ -88,6 +90,19 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
     return NightFiles(
         night, listed, paths, rows.choices, previous_choices, box[rows.reported & (box >= 0)], report
     )
+
+
+def _refuse_mistyped(layout: Layout, rows: VoteRows, unmatched: NDArray[np.bool_], listed: BoxRows) -> None:
+    """Another box's row may be left out. One whose number is no number is likely one of ours, mistyped."""
+    numbers = rows.keys.numbers
+    odd = [at for at in np.flatnonzero(unmatched).tolist() if numbers and not numbers[at].isdecimal()]
+    if odd and all(map(str.isdecimal, listed.numbers)):
+        raise BadInput(
+            "mistyped_box",
+            "{file}, row {row}, column “{column}”: no box is numbered “{value}”, so its votes would be lost. "
+            "Type the number alone, add the box to the boxes file, or delete the row.",
+            **layout.table.place(layout["box"], odd[0]),
+        )
 
 
 def night_folder(folder: Path) -> tuple[Path, Path | None, Path]:

@@ -67,4 +67,6 @@ def in_key_order(connection: Connection, rows: list[AnyRow], key: str) -> list[A
 
 @cache
 def _row_maker(query: bulk.Query) -> Callable[[Any], Any]:
-    return namedtuple("Row", query.selected_columns.keys())._make  # type: ignore[misc]
+    row: Any = namedtuple("Row", query.selected_columns.keys())
+    make: Callable[[Any], Any] = row._make
+    return make

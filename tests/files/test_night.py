@@ -114,6 +114,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(way):
         (COUNTS.replace("box", "urn"), "missing_column", "“box”"),
         (COUNTS.replace("Irmak", "Güneş"), "repeated_column", "Güneş"),
         (COUNTS.replace("1001", "7"), "nothing_matched", "FERİKÖY"),
+        (COUNTS.replace("1001,3,", "about 1001,3,"), "mistyped_box", "row 3, column “box”"),
         (COUNTS.replace("ŞİŞLİ", ""), "empty_cell", "row 2"),
         (gzip.compress(COUNTS.encode())[:-12], "damaged_file", "cut short"),
         (workbook(COUNTS)[:900], "unreadable_workbook", "xlsx"),
