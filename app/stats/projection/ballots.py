@@ -75,15 +75,16 @@ def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Set
     )
     fit = fitter.fit(sample, fitter.learn(sample))
 
-    strays = weigh_strays(fit, sample)
+    at_stake = np.where(unsized, traits.voters, 0)
+    gap = size_gap(fit, boxes, traits.voters, at_stake, traits.blind)
+    strays = weigh_strays(fit, sample, gap)
     turnout = traits.previous_turnout + fit.regression.mean(design.features, slice(None))[:, 0] - strays.shift
     electorate = np.where(traits.guessed, np.inf, night.registered)
     expected = np.minimum(np.maximum(turnout, 0.01) * traits.voters, electorate)
     # A count that has passed what was expected of it, and is not over, has a little still to come.
     left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
-    at_stake = np.where(unsized, traits.voters, 0)
     noise = at_stake**2 * fit.spreads.of_boxes(design, slice(None), traits.voters)
-    bias = _LEAST_BIAS + _SIZE_BIAS * min(size_gap(fit, boxes, traits.voters, at_stake, traits.blind), 1)
+    bias = _LEAST_BIAS + _SIZE_BIAS * min(gap, 1)
     surplus: Floats = np.where(overfull, 1 - traits.voters / np.maximum(seen, 1), 0.0)
     return Ballots(
         seen=seen,

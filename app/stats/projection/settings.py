@@ -27,7 +27,7 @@ class Settings:
 
     size_bias: float = 0.5
     """The scale of the error in `arrival`."""
-    selection: float = 0.5
+    selection: float = 0.25
     """The prior chance that boxes are heard from because of how they vote tonight."""
 
 

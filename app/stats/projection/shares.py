@@ -104,22 +104,22 @@ def expect_votes(
     dispersion = _dispersion(predicted)
     noise = fit.spreads.of_boxes(design, slice(None), size)
     selection = weigh_selection(design, traits, regions, fit, sample, predicted, settings.selection)
-    strays = weigh_strays(fit, sample)
 
     # A box's own ballots move it from the regression, and an outlier's overrule it.
     reliance, own_noise = np.ones(len(size)), noise.copy()
     reliance[boxes] = fit.trust * unread / (unread + noise[boxes])
     own_noise[boxes] = (1 - reliance[boxes]) * unread
+    open_votes = np.where(valid_left > 0, valid + valid_left, 0)
+    at_stake = open_votes * reliance
+    gap = size_gap(fit, boxes, size, at_stake, traits.blind)
+    strays = weigh_strays(fit, sample, gap)
     final -= strays.shift
     heard = final[boxes] + (1 - reliance[boxes, None]) * (sample.outcome + centre - final[boxes])
     final -= selection.shift
     final[boxes] = heard
-    open_votes = np.where(valid_left > 0, valid + valid_left, 0)
     votes_left = _as_shares(final * open_votes[:, None] - night.counts) * valid_left[:, None]
 
-    at_stake = open_votes * reliance
-    bias = settings.size_bias * size_gap(fit, boxes, size, at_stake, traits.blind)
-    shared = bias**2 * room_for_bias(design, fit, noise * dispersion, at_stake)
+    shared = (settings.size_bias * gap) ** 2 * room_for_bias(design, fit, noise * dispersion, at_stake)
     unforeseen = (fit.precision * (error + noise * dispersion)[boxes])[len(counted) :]
     shared += (_RUN_BIAS * unforeseen.sum() / fit.precision.sum()) ** 2
     variances = fitter.variance_of_sums(

@@ -11,9 +11,11 @@ from app.stats.projection.regression import Bias, Fit, Sample
 
 _FALSE_BOXES, _FALSE_PART = 4, 0.01
 """So many boxes, and this part of those heard from, may be false without effect."""
+_ALIKE = 0.2
+"""The gap in size at which the boxes heard from tell half as much about the strays among the rest."""
 
 
-def weigh_strays(fit: Fit, sample: Sample) -> Bias:
+def weigh_strays(fit: Fit, sample: Sample, size_gap: float) -> Bias:
     spared = _FALSE_BOXES + int(_FALSE_PART * len(sample.boxes))
     if len(sample.boxes) <= 2 * spared:
         return Bias(np.zeros(sample.outcome.shape[1]), 0.0)
@@ -23,4 +25,4 @@ def weigh_strays(fit: Fit, sample: Sample) -> Bias:
     least, most = np.partition(lean, [spared, -1 - spared])[[spared, -1 - spared]]
     kept = ignored[(least <= lean) & (lean <= most)]
     shift = -kept.sum(axis=0)
-    return Bias(shift, float(np.sum(kept**2) + shift @ shift))
+    return Bias(shift / (1 + (size_gap / _ALIKE) ** 2), float(np.sum(kept**2) + shift @ shift))
