@@ -52,11 +52,12 @@ def commands(night: Evening) -> Seconds:
         ["restore", folder / "backup", restored],
         ["verify", restored],
         ["admin", restored],
+        ["setup", ELECTION, "--phase=closed", restored],
         ["forget", ELECTION, "--yes", restored],
     ]:
         began = time.perf_counter()
         done = sandik(*arguments)
-        seconds[str(arguments[0])] = [time.perf_counter() - began]
+        seconds.setdefault(str(arguments[0]), []).append(time.perf_counter() - began)
         if done.returncode:
             print(f"{arguments[0]} failed: {done.stderr[-300:]}")
     return seconds

@@ -51,7 +51,7 @@ class Observer:
         self._token = ""
 
     def watch(self, finish: float, longest: float) -> Part:
-        """The count takes at most `longest` seconds. What was read before the night's second 0 is sent in one go."""
+        """The count takes at most `longest` seconds. What was read before second 0 is sent in one go."""
         size = int(self._held.sum())
         seconds, per_send = min(size / _BALLOTS_PER_SECOND, longest), max(_BALLOTS_PER_SEND, size // 10)
         yield finish - seconds
