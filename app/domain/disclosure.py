@@ -8,7 +8,7 @@ regions are withheld, smallest first, until it does. Nothing within a withheld r
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from app.domain.atlas import Atlas, Indexes
 from app.domain.election import Path
@@ -40,7 +40,9 @@ def disclosure(atlas: Atlas, boxes: Indexes, ballots: NDArray[np.integer], path:
     return Disclosure(True, nothing)
 
 
-def _gives_away(boxes: object, ballots: NDArray[np.number], largest: NDArray[np.number]) -> NDArray[np.bool_]:
+def _gives_away(
+    boxes: ArrayLike, ballots: NDArray[np.number], largest: NDArray[np.number]
+) -> NDArray[np.bool_]:
     return np.asarray(np.equal(boxes, 1) | (largest > _NEARLY_ALL * ballots))
 
 

@@ -104,7 +104,8 @@ def _thin(connection: Connection, these: ColumnElement[bool]) -> None:
 
 def fit_after(connection: Connection, election: str, contest: str, revision: int) -> bytes | None:
     query = select(fits.c.payload).where(_of(fits, election, contest), fits.c.revision > revision)
-    return connection.scalar(query)
+    payload: bytes | None = connection.scalar(query)
+    return payload
 
 
 def moments_of(
