@@ -42,11 +42,6 @@ class Comparison:
     slips: list[Slip]
     """The first `MAX_SLIPS`, among the ballots that both tapped."""
 
-    @property
-    def differs(self) -> bool:
-        """Whether the totals differ. Two ballots tapped the other way round are slips, but no difference."""
-        return bool(self.votes or self.invalid)
-
 
 def compare(first: Count, second: Count) -> Comparison:
     behind, ahead = sorted((first, second), key=lambda count: (count.ballots, count.finished))

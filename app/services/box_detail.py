@@ -32,7 +32,7 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
     shown = stands if view.tally in (None, stands.id) else _alone(current, view.tally)
     prior = await box_prior(access, contest, box, view.prior)
     official = await results.official(access.hub, access.election, contest)
-    published = official and official.at([access.directory.positions[box.id]], contest.choices)
+    published = official.at([access.directory.positions[box.id]], contest.choices) if official else None
 
     def work() -> BoxDetail:
         return {

@@ -63,7 +63,8 @@ def _tilts(rows: Sequence[Floats]) -> Floats:
         return np.zeros(1)
     count = math.ceil(math.sqrt(len(slopes)) / 10)
     places = np.sin((np.arange(count) + 0.5) / count * np.pi / 2) ** 2
-    return slopes[(places * len(slopes)).astype(np.intp)]
+    tilts: Floats = slopes[(places * len(slopes)).astype(np.intp)]
+    return tilts
 
 
 def _peak_of(weights: Floats) -> tuple[int, Floats]:

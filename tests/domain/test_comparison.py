@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.domain.comparison import MAX_SLIPS, Slip, compare
+from app.domain.comparison import MAX_SLIPS, Comparison, Slip, compare
 from app.domain.replay import rewound
 from tests.support.counts import caught_up, shuffled, tapped, taps
 
@@ -9,10 +9,14 @@ FINISH = [{"type": "finish"}]
 BALLOTS = "ABBABAAB.ABBBABAABABBAAABAB"
 
 
+def totals_agree(found):
+    return not found.votes and not found.invalid
+
+
 def test_a_tally_that_lags_does_not_differ():
     for first, second in [(BALLOTS, BALLOTS[:9]), (BALLOTS[:9], BALLOTS)]:
         found = compare(tapped(first), tapped(second))
-        assert (found.ballots, found.differs, found.slips) == (9, False, [])
+        assert found == Comparison(9, {}, 0, [])
 
 
 def test_a_ballot_given_to_another_choice():
@@ -34,17 +38,17 @@ def test_a_missed_ballot_is_one_slip_and_not_all_that_follow():
 def test_ballots_tapped_the_other_way_round_leave_the_totals_equal():
     found = compare(tapped(BALLOTS), tapped(BALLOTS[:3] + "BA" + BALLOTS[5:]))
     assert found.slips[0].ballot == 4
-    assert not found.differs
+    assert totals_agree(found)
 
 
 def test_a_tally_that_finished_short_differs():
     assert compare(tapped("ABAB", then=FINISH), tapped("ABABB")).votes == {"B": -1}
-    assert not compare(tapped("ABABB", then=FINISH), tapped("ABAB")).differs
+    assert totals_agree(compare(tapped("ABABB", then=FINISH), tapped("ABAB")))
 
 
 def test_after_a_catch_up_only_what_both_know_is_compared():
     late = caught_up({"A": 4, "B": 4}, invalid=1, then=taps(BALLOTS[9:]))
-    assert not compare(tapped(BALLOTS), late).differs
+    assert totals_agree(compare(tapped(BALLOTS), late))
     assert compare(tapped(BALLOTS[:5]), late).ballots is None
     wrong = compare(tapped(BALLOTS), caught_up({"A": 3, "B": 5}, invalid=1, then=taps(BALLOTS[9:])))
     assert (wrong.votes, wrong.slips) == ({"A": 1, "B": -1}, [])

@@ -11,7 +11,7 @@ from app.domain.alert_text import WEAKNESSES
 from app.files.export import Cell, csv_blocks, xlsx_blocks
 from app.files.night import NightFiles
 from app.stats.errors import BadInput
-from app.stats.screening import DEFAULT_THRESHOLD, FEWEST_BOXES, Basis, Screening, Surprise, screen
+from app.stats.screening import DEFAULT_THRESHOLD, FEWEST_COMPARED, Basis, Screening, Surprise, screen
 
 _COLUMNS = ["box", "score", "kind", "more_for", "fewer_for", "seen", "expected", "votes_at_stake", "previous"]
 
@@ -64,7 +64,7 @@ def _cells(files: NightFiles, screening: Screening, rows: list[int]) -> Iterator
         *(np.rint(votes).astype(int) for votes in (screening.seen, screening.expected, screening.stake)),
         np.array([basis.name.lower() for basis in Basis], dtype=object)[screening.basis],
     ]
-    if len(rows) < FEWEST_BOXES:
+    if len(rows) < FEWEST_COMPARED:
         columns[1:-1] = [np.full(len(screening.score), None)] * len(columns[1:-1])
     paths, numbers = files.boxes.paths, files.boxes.numbers
     for row, *cells in zip(rows, *(column[rows].tolist() for column in columns), strict=True):

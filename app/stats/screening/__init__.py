@@ -21,7 +21,7 @@ LOWEST_SCORE = -12.0
 DEFAULT_THRESHOLD = 4.6
 """A ratio of 100: an error is then as likely as not, if one box in a hundred has one."""
 FEW_BOXES = 100
-FEWEST_BOXES = 3
+FEWEST_COMPARED = 3
 """Fewer counted boxes cannot be compared: each scores 0, and has no reason."""
 
 _SHIFTS = (0.035, 0.045, 0.055, 0.07, 0.085, 0.11, 0.16, 0.27, 0.45)
@@ -73,7 +73,7 @@ class Screening:
 
     @property
     def typical_blur(self) -> float | None:
-        return float(np.median(self.blur[self.counted])) if self.counted.sum() >= FEWEST_BOXES else None
+        return float(np.median(self.blur[self.counted])) if self.counted.sum() >= FEWEST_COMPARED else None
 
     @property
     def weaknesses(self) -> list[str]:
@@ -111,7 +111,7 @@ def screen(night: Night) -> Screening:
     if previous := night.previous:
         known = counted & previous.votes.any(axis=1)
         basis[known] = np.where(previous.depth[known] > night.regions.shape[1], Basis.BOX, Basis.AREA)
-    if counted.sum() >= FEWEST_BOXES:
+    if counted.sum() >= FEWEST_COMPARED:
         clues = Clues(night, counted)
         readings = [_turnout(clues), _invalid(clues)]
         if night.counts.shape[1] > 1:
