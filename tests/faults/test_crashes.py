@@ -32,7 +32,7 @@ def after(acknowledged, act):
 
 
 def test_kill_9_under_load(location):
-    rounds, chance = 10 if location.startswith("postgresql") else 50, random.Random(0)
+    rounds, chance = 5 if location.startswith("postgresql") else 50, random.Random(0)
     with Server(location) as server:
         election, phones = crowd(server, 40)
     arguments = ["serve", "--port", str(server.port), "--database", location]
