@@ -115,6 +115,11 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool,
             column=layout["valid"].header,
             rows=table.list_rows(off),
         )
+    invalid = _invalid(layout)
+    zeros = reported & ~votes.any(axis=1) & ~(invalid > 0)
+    if zeros.sum() > max(2, len(table) / 100):
+        # Too many to be cancelled boxes: the file lists those that it still waits for with zeros.
+        reported &= ~zeros
     if not reported.all():
         table.note(mark("Empty, so not yet reported: row {rows}."), rows=table.list_rows(~reported))
     when = layout.column("reported_at")
@@ -124,7 +129,7 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool,
         votes,
         reported,
         optional_counts(layout, "registered"),
-        _invalid(layout),
+        invalid,
         valid,
         optional_counts(layout, "voted"),
         optional_counts(layout, "ballots"),

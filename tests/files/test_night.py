@@ -228,3 +228,10 @@ def test_utf16_without_its_mark_is_refused_rather_than_garbled():
 def test_a_column_of_fractions_is_not_a_choice_but_a_choice_may_equal_the_others_sum():
     counts = "box,A,B,Oran,lead\n1,150,100,50,0.25\n2,30,20,10,0.5\n3,3,2,1,12.75\n"
     assert night(counts, "box\n1\n2\n3\n").choices == ["A", "B", "Oran"]
+
+
+@pytest.mark.parametrize(("zeros", "finished"), [(1, 4), (3, 1)])
+def test_many_rows_of_zeros_have_not_reported(zeros, finished):
+    places = [line.rsplit(",", 1)[0] for line in BOXES.splitlines()[1:]]
+    rows = [place + (",0,0,0" if at < zeros else ",1,50,99") for at, place in enumerate(places)]
+    assert night("\n".join([HEADER, *rows])).night.complete.sum() == finished
