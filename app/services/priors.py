@@ -17,7 +17,7 @@ PriorName = Literal["default", "flat", "previous"]
 
 
 async def box_prior(access: Access, contest: Contest, box: Box, name: PriorName = "default") -> Prior:
-    """The default is the projection's prediction, or else the previous result widened, or else flat."""
+    """The default is the projection's prediction, or else the box's previous result widened, or else flat."""
     hub, election, position, prior = access.hub, access.election, access.directory.positions[box.id], None
     if name == "default" and (fit := hub.part(Fits).at_hand(election, contest)):
         prior = fit.prior(position)
@@ -35,7 +35,8 @@ def from_previous(
     levels_up = levels + 1 - previous.depth.item(box)
     carried = [None if place is None else votes[place] for place in places]
     if widened:
-        return widened_prior(carried, sum(votes), levels_up)
+        # On real nights an area's result, however widened, forecast a box worse than the flat prior did.
+        return None if levels_up else widened_prior(carried, sum(votes))
     if not any(carried):
         return None
     # An area's result is worth one box's ballots here, not all of the area's.
