@@ -4,9 +4,7 @@ A province has tens of thousands of boxes, too many to name in a query. So the q
 election, and each row looks up its own.
 """
 
-from collections import namedtuple
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -26,6 +24,7 @@ from sqlalchemy import (
     func,
     literal,
     or_,
+    result_tuple,
     select,
 )
 
@@ -57,16 +56,9 @@ def one_of(connection: Connection, column: ColumnElement[str], values: Sequence[
 
 def fetch_rows(connection: Connection, query: bulk.Query, values: Mapping[str, object]) -> list[AnyRow]:
     """As `bulk.fetch`, but the rows' columns have their names."""
-    return list(map(_row_maker(query), bulk.fetch(connection, query, values)))
+    return list(map(result_tuple(query.selected_columns.keys()), bulk.fetch(connection, query, values)))
 
 
 def in_key_order(connection: Connection, rows: list[AnyRow], key: str) -> list[AnyRow]:
     """PostgreSQL's rows come in order, which is its locale's. SQLite's order is Python's."""
     return sorted(rows, key=attrgetter(key)) if connection.dialect.name == "sqlite" else rows
-
-
-@cache
-def _row_maker(query: bulk.Query) -> Callable[[Any], Any]:
-    row: Any = namedtuple("Row", query.selected_columns.keys())
-    make: Callable[[Any], Any] = row._make
-    return make
