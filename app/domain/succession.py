@@ -8,12 +8,12 @@ from app.domain.text import fold
 
 def predecessors(contest: Contest, previous: tuple[str, ...]) -> tuple[int | None, ...]:
     """For each choice, its place among the previous ones, or None if it is new."""
-    return _matched(contest.choices, tuple(contest.labels.items()), previous)
+    return by_name(contest.choices, previous, tuple(contest.labels.items()))
 
 
 @lru_cache(maxsize=4096)
-def _matched(
-    choices: tuple[str, ...], labels: tuple[tuple[str, str], ...], previous: tuple[str, ...]
+def by_name(
+    choices: tuple[str, ...], previous: tuple[str, ...], labels: tuple[tuple[str, str], ...] = ()
 ) -> tuple[int | None, ...]:
     free = {fold(name): place for place, name in enumerate(previous)}
     by_id = [free.pop(fold(choice), None) for choice in choices]

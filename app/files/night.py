@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex
 from app.domain.previous import previous_by_box
+from app.domain.succession import by_name
 from app.files.boxes import BOXES, BoxRows, box_rows
 from app.files.layout import Expect, Layout, read_layout
 from app.files.results import (
@@ -85,6 +86,7 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
         size=by_box(np.where(under_way, rows.ballots, seen), sized, np.nan),
         complete=by_box(~under_way, rows.reported, 0).astype(bool),
         reported_at=by_box(rows.reported_at, rows.reported, np.nan),
+        predecessors=by_name(tuple(rows.choices), tuple(previous_choices)),
     )
     paths = [list(regions) for regions in index.places.by_depth]
     return NightFiles(

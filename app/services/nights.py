@@ -4,6 +4,7 @@ import asyncio
 
 import numpy as np
 
+from app.domain.succession import predecessors
 from app.services import results
 from app.services.board import Board
 from app.services.hub import Hub
@@ -35,4 +36,5 @@ def _night(board: Board, previous: results.PreviousResults | None) -> Night:
         # In one order on every worker, whatever the order in which it learnt of them.
         runs=sorted(runs, key=lambda report: (report.box, report.choice)),
         unshuffled=facts["unshuffled"] & ~facts["complete"],
+        predecessors=predecessors(board.contest, previous.choices) if previous else (),
     )

@@ -52,3 +52,5 @@ class Night:
     runs: Sequence[RunReport] = ()
     unshuffled: NDArray[np.bool_] | None = None
     """Counts under way whose ballots look sorted. Their votes stand, but say nothing about other votes."""
+    predecessors: Sequence[int | None] = ()
+    """For each choice, its place among the previous election's, or None if it is new. Empty if not known."""

@@ -20,6 +20,7 @@ def part_of(night: Night, order: Ints, kept: Flags) -> tuple[Night, Ints]:
         night.size[kept],
         night.complete[kept],
         night.reported_at[kept],
+        predecessors=night.predecessors,
     )
     return part, (np.cumsum(kept) - 1)[order[kept[order]]]
 
