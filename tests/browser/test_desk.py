@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, assert_sound, sign_in
+from tests.support.browser import PHONE, assert_sound, centre, sign_in
 from tests.support.reports import photo_bytes, send_incident, send_photo, send_sheet, upload_official
 from tests.support.server import numbered
 
@@ -118,7 +118,7 @@ def test_a_photo_is_typed_in_through_a_failed_send_and_then_moved(election, visi
     page.route("**/versions/*", lambda route: route.abort(), times=1)
     press(dialog, "Save and accept")
     expect(dialog.get_by_role("alert")).to_have_text("The server cannot be reached.")
-    press(dialog, "Save and accept")
+    page.keyboard.press("Enter")
     page.get_by_role("button", name="Accepted 1").click()
     assert election.result()["counts"] == {"A": 10, "B": 20}
     page.get_by_text("More", exact=True).click()
@@ -129,6 +129,30 @@ def test_a_photo_is_typed_in_through_a_failed_send_and_then_moved(election, visi
     expect(page.get_by_role("link", name="Box 1002")).to_be_visible()
     expect(visit("audit").locator(".entry").first).to_contain_text("Cem · CoordinatorMoved a sheet Box 1001")
     assert_sound(page)
+
+
+def test_a_card_that_slides_under_the_pointer_is_not_decided(server, election, page):
+    for box in ("b1", "b2", "b3"):
+        send_sheet(election, box=box, counts={"A": 10, "B": 20})
+    sign_in(page, server, election.invite("coordinator")["token"])
+    page.goto(f"{election.url}/sheets?queue=to_check")
+    cards = page.get_by_role("article")
+    x, y = centre(cards.first.get_by_role("button", name="Accept"))
+    # No click comes before this one: a colleague takes the first card.
+    page.evaluate(
+        """([x, y]) => new MutationObserver(() => (window.under = document.elementFromPoint(x, y).tagName))
+            .observe(document.querySelector("#list"), { childList: true })""",
+        [x, y],
+    )
+    election.request(
+        "PATCH", f"/sheets/{cards.first.get_attribute('data-sheet')}", json={"status": "rejected"}
+    )
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(cards).to_have_count(2)
+    assert page.evaluate("under") != "BUTTON"
+    cards.first.get_by_role("button", name="Accept").dblclick(delay=100)
+    expect(page.get_by_role("button", name="Accepted 1")).to_be_visible()
+    assert [election.result(box)["source"] for box in ("b2", "b3")] == ["accepted_sheet", "sheet"]
 
 
 def test_a_saved_file_is_imported(election, visit):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -27,3 +28,20 @@ def assert_sound(page):
     violations = Axe().run(page).response["violations"]
     serious = [each for each in violations if each["impact"] in ("serious", "critical")]
     assert not [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious]
+
+
+def centre(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def double_press(locator, at=None):
+    """Two touches, stamped 150 ms apart however busy the machine is."""
+    x, y = at or centre(locator)
+    devtools, began = locator.page.context.new_cdp_session(locator.page), time.time()
+    for delay in (0, 0.15):
+        locator.page.wait_for_timeout(1000 * delay)
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            touch = {"type": kind, "touchPoints": points, "timestamp": began + delay}
+            devtools.send("Input.dispatchTouchEvent", touch)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from playwright.sync_api import Error, expect
 
+from tests.support.browser import centre
 from tests.support.server import eventually, expect_status
 
 EVENTS = "**/tallies/*/events"
@@ -44,8 +45,7 @@ class Pad:
                 key = {".": "[data-action=invalid]", "<": "[data-action=undo]"}.get(
                     mark, f"[data-choice='{mark}']"
                 )
-                box = self.page.locator(key).bounding_box()
-                centres[mark] = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+                centres[mark] = centre(self.page.locator(key))
             self.page.touchscreen.tap(*centres[mark])
         return self
 

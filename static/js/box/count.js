@@ -8,6 +8,7 @@ import { ask } from "../lib/dialog.js";
 import { fill, find, h, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { page } from "../lib/page.js";
+import { steadily } from "../lib/presses.js";
 import { onQuery, queryValue, setQuery } from "../lib/query.js";
 import { coalesce } from "./coalesce.js";
 import { colourOf, ownForm } from "./own-form.js";
@@ -96,7 +97,7 @@ function show() {
   const count = new Count(box.ballots.map((place) => (place === null ? { type: "invalid" } : { type: "ballot", choice: String(place) })));
   count.size = box.size;
   for (const display of displays) display.show(count);
-  fill(blocks, box.runs.map(blockItem));
+  if (box.mode === "runs") steadily(blocks, () => fill(blocks, box.runs.map(blockItem)));
   for (const mode of ["taps", "runs"]) {
     find(`#${mode}`).hidden = mode !== box.mode;
     find(`[data-mode=${mode}]`).ariaPressed = String(mode === box.mode);

@@ -2,6 +2,7 @@
 import { ask } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { steadily } from "../lib/presses.js";
 import { linkField, openTypedLink } from "./forms.js";
 import { askIfBallotsWereReal, askIfReportsWereReal } from "./rehearsal.js";
 import { saveFile } from "./saved-file.js";
@@ -149,9 +150,16 @@ export function noticeBoard(view, prompts = () => []) {
     const due = notices(view, prompts());
     if (JSON.stringify(due) === shown) return;
     shown = JSON.stringify(due);
-    fill(element, due.map(noticeElement)).parentElement?.scrollTo(0, 0);
-    // The observer's eyes are on the ballots.
-    if (due.some(({ id }) => !felt.includes(id)) && navigator.userActivation?.hasBeenActive) navigator.vibrate?.([200, 100, 200]);
+    const area = element.parentElement ?? element;
+    steadily(area, () => {
+      fill(element, due.map(noticeElement));
+      area.scrollTo(0, 0);
+    });
+    if (due.some(({ id }) => !felt.includes(id))) {
+      // Good news must not cover it, and the observer's eyes are on the ballots.
+      for (const toast of document.querySelectorAll(".toasts .good")) toast.remove();
+      if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.([200, 100, 200]);
+    }
     felt = due.map(({ id }) => id);
   }
 
