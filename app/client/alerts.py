@@ -34,7 +34,11 @@ class AlertCalls(Transport):
         )
 
     def set_threshold(
-        self, election: str, contest: str, threshold: float | None, regions: Sequence[Sequence[str]] = ()
+        self,
+        election: str,
+        contest: str,
+        threshold: float | None,
+        regions: Sequence[Sequence[str]] | None = None,
     ) -> list[RegionThreshold]:
         path = f"{ELECTIONS}/{election}/contests/{contest}/thresholds"
         return self.call(list[RegionThreshold], "PUT", path, {"threshold": threshold, "regions": regions})

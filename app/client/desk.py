@@ -18,20 +18,15 @@ class DeskCalls(EvidenceCalls):
         election: str,
         role: Role,
         *,
-        boxes: Sequence[str] = (),
-        regions: Sequence[Sequence[str]] = (),
+        boxes: Sequence[str] | None = None,
+        regions: Sequence[Sequence[str]] | None = None,
         school: str | None = None,
         name: str | None = None,
         phone: str | None = None,
     ) -> IssuedInvite:
-        body = {
-            "role": role,
-            "boxes": boxes,
-            "regions": regions,
-            "school": school,
-            "name": name,
-            "phone": phone,
-        }
+        """With no scope given, staff get all of the caller's. One that is given empty is refused."""
+        given = {"boxes": boxes, "regions": regions, "school": school, "name": name, "phone": phone}
+        body = {"role": role} | {field: value for field, value in given.items() if value is not None}
         return self.call(IssuedInvite, "POST", f"{ELECTIONS}/{election}/invites", body, repeatable=False)
 
     def revoke(self, election: str, invite: str) -> None:

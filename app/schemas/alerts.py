@@ -79,8 +79,8 @@ class AlertChange(Body):
 
 class ThresholdIn(Body):
     threshold: float | None = Field(description="Null raises no alert of surprise.")
-    regions: Annotated[list[RegionPath], Field(max_length=1_000)] = Field(
-        [], description="By default, all of the caller's regions."
+    regions: Annotated[list[RegionPath], Field(min_length=1, max_length=1_000)] | None = Field(
+        None, description="By default, all of the caller's regions."
     )
 
 

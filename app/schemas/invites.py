@@ -10,7 +10,7 @@ from app.schemas.common import Body, Id, Name, RegionPath
 
 
 class ScopeIn(Body):
-    """With none of these, any role but an observer gets the whole scope of whoever invites."""
+    """`regions: [[]]` is the whole election. A scope that names no box and no region is refused."""
 
     boxes: Annotated[list[Id], Field(max_length=5_000)] = []
     regions: Annotated[list[RegionPath], Field(max_length=1_000)] = []
@@ -18,6 +18,8 @@ class ScopeIn(Body):
 
 
 class InviteIn(ScopeIn):
+    """With `boxes` and `regions` left out, any role but an observer gets the whole scope of whoever invites."""
+
     role: Role
     name: Name | None = None
     phone: Name | None = None

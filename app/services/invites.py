@@ -37,6 +37,11 @@ def grantable_scope(access: Access, role: Role, given: ScopeIn) -> Scope:
     if not scope.boxes and not scope.regions:
         if role == "observer":
             raise BadInput("no_scope", "An observer needs some boxes, a school or a region.")
+        if not isinstance(given, InviteIn) or given.model_fields_set & {"boxes", "regions"}:
+            raise BadInput(
+                "empty_scope",
+                "The scope is empty. Name a box or a region; the whole election is the region [].",
+            )
         scope = access.invite.scope
     elif role == "admin" and scope != EVERYWHERE:
         raise BadInput(

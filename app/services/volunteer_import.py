@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -9,9 +10,10 @@ import numpy as np
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from app.domain.election import lies_in
+from app.domain.election import Path, lies_in
 from app.domain.errors import BadInput, Refusal, TooLarge
-from app.domain.matching import AMBIGUOUS, BoxIndex
+from app.domain.matching import AMBIGUOUS, UNMATCHED, BoxIndex, RowKeys
+from app.domain.numbering import box_numbers
 from app.domain.roles import Invite, Role, Scope
 from app.domain.text import fold, mark
 from app.files.layout import UNPLACED, Expect, Layout, read_layout
@@ -52,6 +54,28 @@ class _Placer:
         self._matched = self._index.match(rows.keys, shared=True).box.tolist()
         self._depths, self._examples = (found.tolist() for found in self._index.locate(rows.keys))
         self._schools: dict[tuple[str, ...], dict[str, list[int]]] = {}
+        self._in_ranges = self._match_ranges()
+
+    def _match_ranges(self) -> dict[tuple[Path, str], int]:
+        """The boxes of the cells that are no box's number, but a range or a list. One pass matches them all."""
+        keys = self._rows.keys
+        named: dict[tuple[Path, str], None] = {}
+        for path, typed, box in dict.fromkeys(
+            zip(keys.paths, keys.numbers or (), self._matched, strict=False)
+        ):
+            if typed and box == UNMATCHED:
+                with suppress(BadInput):  # Its row reports it.
+                    named.update(dict.fromkeys((path, number) for number in box_numbers(typed)))
+            if len(named) > MAX_ROWS:
+                raise TooLarge(
+                    "too_many_boxes",
+                    "The ranges of one file may name {limit} boxes. Split it.",
+                    limit=MAX_ROWS,
+                )
+        if not named:
+            return {}
+        listed = RowKeys(keys.levels, [path for path, _ in named], [number for _, number in named])
+        return dict(zip(named, self._index.match(listed, shared=True).box.tolist(), strict=True))
 
     def scope(self, at: int) -> dict[str, object]:
         keys, box = self._rows.keys, self._matched[at]
@@ -61,13 +85,18 @@ class _Placer:
         # An `id` that contradicts the row's region is the volunteer's own, and not a box's.
         if box >= 0 and (number or lies_in(self._boxes[box].path, region)):
             return {"boxes": [self._boxes[box].id]}
-        if box == AMBIGUOUS:
-            raise BadInput("ambiguous_box", "{name} fits several boxes. Add its regions.", name=keys.name(at))
-        if number or len(region) != depth or (given_id and not path and not self._rows.schools[at]):
-            raise BadInput("unknown_place", "{name} is not among the boxes and regions.", name=keys.name(at))
+        if number and box == UNMATCHED:
+            return {"boxes": [self._box_in_range(path, each) for each in box_numbers(number)]}
+        if box == AMBIGUOUS or len(region) != depth or (given_id and not path and not self._rows.schools[at]):
+            raise _not_placed(keys.name(at), box)
         if school := self._rows.schools[at]:
             return self._school(region, school)
         return {"regions": [region]} if region else {}
+
+    def _box_in_range(self, path: Path, number: str) -> str:
+        if (box := self._in_ranges[path, number]) < 0:
+            raise _not_placed(" / ".join(filter(None, (*path, number))), box)
+        return self._boxes[box].id
 
     def _school(self, region: tuple[str, ...], name: str) -> dict[str, object]:
         if region not in self._schools:
@@ -84,6 +113,12 @@ class _Placer:
         if len({box.school for box in found}) > 1:
             return {"boxes": [box.id for box in found]}
         return {"regions": [found[0].path], "school": found[0].school}
+
+
+def _not_placed(name: str, match: int) -> BadInput:
+    if match == AMBIGUOUS:
+        return BadInput("ambiguous_box", "{name} fits several boxes. Add its regions.", name=name)
+    return BadInput("unknown_place", "{name} is not among the boxes and regions.", name=name)
 
 
 def _person(name: str | None, phone: str | None, role: Role, scope: Scope) -> Hashable:
@@ -129,7 +164,7 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
 
     plan, known = Plan(layout, {invite.id for invite in existing}), set()
     people: dict[Hashable, InviteIn] = {}
-    regional, elsewhere = np.zeros((2, len(table)), np.bool_)
+    regional, unplaced, elsewhere = np.zeros((3, len(table)), np.bool_)
     for at, row in enumerate(table.rows.tolist()):
         try:
             given, scope = _wanted(access, rows, at, placer)
@@ -139,6 +174,7 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
             )
             continue
         regional[at] = given.role == "observer" and bool(scope.regions) and not scope.school
+        unplaced[at] = not given.boxes and not given.regions
         person = _person(given.name, given.phone, given.role, scope)
         if person in invited:
             known.add(person)
@@ -150,6 +186,7 @@ def _plan(access: Access, upload: Upload, mapping: dict[str, str]) -> Plan:
             plan.rows.append(row)
     for which, template in (
         (regional, mark("Observers with no school or box, whose link covers a whole region: row {rows}.")),
+        (unplaced, mark("People with no place, whose link covers all of your regions: row {rows}.")),
         (elsewhere, mark("Already invited to another place, and not moved: row {rows}.")),
     ):
         if which.any():

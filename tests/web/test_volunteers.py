@@ -5,12 +5,13 @@ from contextlib import closing
 
 import pytest
 
+from app.client import ApiError, Client
 from app.domain.presence import QUIET_SECONDS
 from app.store.changes import announce
 from app.store.database import Database
 from app.store.tallies import tallies
 from tests.support.reports import put_sheet, send_sheet
-from tests.support.server import bearer, eventually, expect_status, numbered
+from tests.support.server import ADMIN_TOKEN, bearer, eventually, expect_status, numbered
 
 ADDRESS = "https://sandik.example"
 FILE = """Ad;Telefon;Görev;İl;İlçe;Okul;Sandık No
@@ -68,6 +69,8 @@ def test_a_file_sent_again_moves_nobody_back_and_lets_nobody_back_in(election):
     ("row", "cause"),
     [
         ("X;;;ADANA;SEYHAN;;1999", "ADANA / SEYHAN / 1999 is not among"),
+        ("X;;;ADANA;SEYHAN;;1001-1003", "ADANA / SEYHAN / 1003 is not among"),
+        ("X;;;ADANA;SEYHAN;;1002-1001", "from low to high"),
         ("X;;;ADANA;CEYHAN;;", "ADANA / CEYHAN is not among"),
         ("X;;;ADANA;;;1001", "ADANA / 1001 "),
         ("X;;;ADANA;SEYHAN;Lale Okulu;", "school called “Lale Okulu”"),
@@ -105,6 +108,34 @@ def test_a_coordinator_imports_lists_and_changes_only_within_their_regions(elect
     )
     places = expect_status(election.get("/places", token=both, params={"path": "ADANA"}), 200)
     assert (places["regions"], [box["id"] for box in places["boxes"]]) == (["KOZAN"], ["b3"])
+
+
+def test_a_scope_that_is_given_empty_grants_nothing(sqlite_server):
+    election = sqlite_server.election()
+    viewer = election.invite("viewer", boxes=["b1"], regions=[])["id"]
+    for empty in ({"boxes": []}, {"regions": []}, {"boxes": [], "regions": [], "school": None}):
+        for role in ("coordinator", "viewer", "press", "admin"):
+            refused = election.post("/invites", json={"role": role, **empty})
+            assert expect_status(refused, 422)["code"] == "empty_scope"
+        expect_status(election.request("PATCH", f"/invites/{viewer}", json={"scope": empty}), 422)
+    expect_status(election.request("PATCH", f"/invites/{viewer}", json={"scope": {}}), 422)
+    with Client(sqlite_server.url, ADMIN_TOKEN) as client:
+        with pytest.raises(ApiError, match="422"):
+            client.invite(election.id, "coordinator", boxes=[])
+        with pytest.raises(ApiError, match="422"):
+            client.set_threshold(election.id, "president", None, regions=[])
+        client.invite(election.id, "coordinator")
+    assert [(each["boxes"], each["regions"]) for each in listed(election)["items"]] == [
+        (["b1"], []),
+        ([], [[]]),
+    ]
+    [note] = upload(election, FILE + "Deniz;;izleyici;;;;\n", preview=True)["notes"]
+    assert "all of your regions: row 6" in note
+
+
+def test_a_row_may_give_a_range_of_boxes(sqlite_server):
+    done = upload(sqlite_server.election(), FILE + "Deniz;;;adana;seyhan;;1001 – 1002\n")
+    assert done["volunteers"][-1]["place"] == "ADANA / SEYHAN / 1001, 1002"
 
 
 def test_the_list_is_searched_by_name_phone_box_and_region(election):
