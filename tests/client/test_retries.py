@@ -66,8 +66,42 @@ def test_an_invite_is_not_made_twice_after_a_lost_reply(election, client):
 
 def test_a_refusal_is_raised_at_once_with_its_cause(election, client):
     replies = lose_replies(client, 0)
+    with pytest.raises(ApiError, match="no box “b9”") as refused:
+        client.tally(election.id, "b9", "president").send()
+    assert (refused.value.code, len(replies)) == ("unknown_box", 1)
+
+
+def test_a_mistyped_choice_is_raised_once_and_costs_no_other_ballot(election, client):
     tally = client.tally(election.id, "b1", "president")
-    tally.ballot("Z")
-    with pytest.raises(ApiError, match="“Z” is not a choice") as refused:
+    for choice in "AZBZ":
+        tally.ballot(choice)
+    with pytest.raises(ApiError, match="“Z” is not a choice"):
         tally.send()
-    assert (refused.value.code, len(replies)) == ("unknown_choice", 1)
+    assert election.result()["counts"] == {"A": 1, "B": 1}
+    assert tally.refused == [{"type": "ballot", "choice": "Z"}] * 2
+    tally.undo()
+    assert tally.send()["counts"] == {"A": 1, "B": 1}
+    tally.undo()
+    assert tally.send()["counts"] == {"A": 1, "B": 0}
+
+
+def test_a_mistyped_choice_that_was_undone_is_no_error(election, client):
+    tally = client.tally(election.id, "b1", "president")
+    tally.ballot("A")
+    tally.ballot("Z")
+    tally.undo()
+    assert (tally.send()["counts"], tally.refused) == ({"A": 1, "B": 0}, [])
+
+
+def test_no_other_bad_event_jams_a_tally(election, client):
+    tally = client.tally(election.id, "b1", "president")
+    tally.ballot("A")
+    with pytest.raises(ValueError, match="valid integer"):
+        tally.size(float("nan"))
+    tally.run("A", 3, 5)
+    tally.catch_up({"Z": 4})
+    tally.undo()
+    tally.ballot("B")
+    with pytest.raises(ApiError, match="longer than its block"):
+        tally.send()
+    assert (tally.send()["counts"], len(tally.refused)) == ({"A": 1, "B": 1}, 2)
