@@ -49,7 +49,7 @@ class _Call:
 class Tally:
     """Numbers its events and keeps them all, so that `send` can be called again after any failure.
 
-    An event that the server refuses is left out. `undo` still counts it, and so takes back the ballot that was meant.
+    An event that the server refuses is left out. `undo` still counts it, and so takes back no other ballot.
     """
 
     def __init__(self, client: TallyCalls, election: str, box: str, contest: str) -> None:

@@ -76,6 +76,11 @@ async def _answer(request: Request, error: Exception) -> Response:
 
 def _first_problem(error: RequestValidationError) -> Refusal:
     first = error.errors()[0]
+    # FastAPI leaves a body of any other type unparsed, since a page of another site can send those.
+    if isinstance(error.body, bytes) and first["loc"][0] == "body":
+        return BadInput(
+            "not_json", "Send the body as JSON, with the header “Content-Type: application/json”."
+        )
     cause = first.get("ctx", {}).get("error")
     if isinstance(cause, Refusal):
         return cause
