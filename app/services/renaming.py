@@ -1,20 +1,25 @@
 """Correcting a region's name, in everything that knows the region by it."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from app.domain.alerts import Thresholds
 from app.domain.box import Box, Directory
 from app.domain.election import Election, Path, lies_in
 from app.domain.errors import Conflict
 from app.services.access import Access
 from app.services.boxes import amend_boxes
 from app.services.elections import amend_in
+from app.services.projections.plans import _kind as sample_kind
 from app.services.results import outlines
-from app.store import editions, invites
+from app.store import alerts, editions, invites, samples
 from app.store import outlines as outlines_store
+
+T = TypeVar("T")
 
 
 async def rename_region(access: Access, old: Path, name: str) -> int:
@@ -30,6 +35,11 @@ async def rename_region(access: Access, old: Path, name: str) -> int:
     def all_renamed(paths: Iterable[Path]) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(map(renamed, paths)))
 
+    def rekeyed(by_region: Mapping[Path, T]) -> dict[Path, T]:
+        """Where two regions become one, the neighbour keeps its own."""
+        theirs = {path: value for path, value in by_region.items() if lies_in(path, new)}
+        return {renamed(path): value for path, value in by_region.items()} | theirs
+
     def moved(directory: Directory) -> list[Box]:
         return [box._replace(path=renamed(box.path)) for box in directory.boxes if lies_in(box.path, old)]
 
@@ -41,9 +51,7 @@ async def rename_region(access: Access, old: Path, name: str) -> int:
 
     drawn, payload = await outlines(access.hub, access.election), None
     if any(lies_in(path, old) for path in drawn.shapes):
-        shapes = {renamed(path): geometry for path, geometry in drawn.shapes.items()}
-        shapes |= {path: geometry for path, geometry in drawn.shapes.items() if lies_in(path, new)}
-        payload = await asyncio.to_thread(outlines_store.pack, replace(drawn, shapes=shapes))
+        payload = await asyncio.to_thread(outlines_store.pack, replace(drawn, shapes=rekeyed(drawn.shapes)))
 
     def follow(connection: Connection) -> None:
         amend_in(connection, access, with_regions, "contests.saved")
@@ -51,6 +59,8 @@ async def rename_region(access: Access, old: Path, name: str) -> int:
             if any(lies_in(path, old) for path in invite.scope.regions):
                 scope = replace(invite.scope, regions=all_renamed(invite.scope.regions))
                 invites.update(connection, invite.id, scope=scope)
+        alerts.change_all_thresholds(connection, election, lambda it: Thresholds(rekeyed(it.by_region)))
+        _carry_samples(connection, access, renamed)
         author = access.invite.id
         if payload and not editions.add(
             connection, election, outlines_store.KIND, drawn.edition, author, payload
@@ -58,3 +68,16 @@ async def rename_region(access: Access, old: Path, name: str) -> int:
             raise Conflict("changed_meanwhile", "Someone else changed this just now. Try again.")
 
     return len(await amend_boxes(access, moved, "region.renamed", also=follow))
+
+
+def _carry_samples(connection: Connection, access: Access, renamed: Callable[[Path], Path]) -> None:
+    """Not into a region that is there already: a sample of one part is no sample of the whole."""
+    election, directory = access.election.id, access.directory
+    for contest, edition in samples.latest(connection, election):
+        summary, *drawn = edition.content
+        path = tuple(summary["path"])
+        if directory.has_region(path) and not directory.has_region(renamed(path)):
+            payload = editions.pack([summary | {"path": renamed(path)}, *drawn])
+            editions.add(
+                connection, election, sample_kind(contest, renamed(path)), None, access.invite.id, payload
+            )

@@ -151,6 +151,14 @@ def change_thresholds(
     _replace(connection, thresholds, election, contest, by_region=list(changed.by_region.items()))
 
 
+def change_all_thresholds(
+    connection: Connection, election: str, change: Callable[[Thresholds], Thresholds]
+) -> None:
+    lock(connection, f"alerts {election}")
+    for contest in connection.scalars(select(thresholds.c.contest).filter_by(election=election)).all():
+        change_thresholds(connection, election, contest, change)
+
+
 def load_drill(connection: Connection, election: str, contest: str) -> bytes | None:
     query = select(drills.c.payload).filter_by(election=election, contest=contest)
     payload: bytes | None = connection.scalar(query)
