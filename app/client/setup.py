@@ -15,6 +15,7 @@ from app.schemas.elections import (
     ElectionCopy,
     ElectionIn,
     ElectionOut,
+    RangeAdded,
 )
 from app.schemas.imports import ImportKind, ImportReport, OfficialRow, OfficialVersion, SetupSummary
 
@@ -49,10 +50,10 @@ class SetupCalls(Transport):
     def remove_contest(self, election: str, contest: str) -> None:
         self.request("DELETE", f"{ELECTIONS}/{election}/contests/{contest}", repeatable=False)
 
-    def add_box_range(self, election: str, path: Sequence[str], numbers: str, **details: Any) -> BoxesAdded:
+    def add_box_range(self, election: str, path: Sequence[str], numbers: str, **details: Any) -> RangeAdded:
         """`numbers` is as typed: "1001-1040, 1052"."""
         body = {"path": path, "numbers": numbers, **details}
-        return self.call(BoxesAdded, "POST", f"{ELECTIONS}/{election}/box-ranges", body)
+        return self.call(RangeAdded, "POST", f"{ELECTIONS}/{election}/box-ranges", body)
 
     def change_box(self, election: str, box: str, **changes: Any) -> BoxOut:
         return self.call(BoxOut, "PATCH", f"{ELECTIONS}/{election}/boxes/{box}", changes)

@@ -7,13 +7,14 @@ unless there is a Çamlı as well.
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
 import numpy as np
 
 from app.domain.election import Path
+from app.domain.errors import BadInput
 from app.domain.text import fold
 
 _KIND_OF_PLACE = re.compile(r" (?:mah|mh|mahalle|mahallesi|koy|koyu|ilcesi|ili|beldesi|bld)\b")
@@ -47,6 +48,41 @@ def alike(one: str, other: str) -> bool:
     """Whether one name is the other, or the other with more words."""
     shorter, longer = sorted((bare(one), bare(other)), key=len)
     return f" {shorter} " in f" {longer} " or joined(one) == joined(other)
+
+
+def name_meant(typed: str, known: Collection[str]) -> str:
+    """The known name that is another spelling of the typed one. With none, the typed one is new."""
+    kind = _kind_of(typed)
+    # Yeni Köyü is not Yeni Mah., though either may be typed as Yeni.
+    known = [name for name in known if not kind or _kind_of(name) in ("", kind)]
+    for spell in _SPELLINGS:
+        key = spell(typed)
+        found = [name for name in known if spell(name) == key]
+        if len(found) > 1:
+            raise BadInput(
+                "ambiguous_name",
+                "“{name}” could be any of these: {names}. Type it as it is written there.",
+                name=typed,
+                names=", ".join(found),
+            )
+        if found:
+            return found[0]
+    return typed
+
+
+def _kind_of(name: str) -> str:
+    """The initial of its word for the kind of place, which that word's short forms share."""
+    word = _KIND_OF_PLACE.search(fold(name))
+    return word[0][1] if word else ""
+
+
+def path_meant(typed: Path, regions: Sequence[Mapping[Path, object]]) -> Path:
+    """In the spelling of each level's known `regions`, so that typing a name otherwise makes no second one."""
+    path: Path = ()
+    for name, known in zip(typed, regions, strict=False):
+        is_exact = (*path, name) in known
+        path += (name if is_exact else name_meant(name, [each[-1] for each in known if each[:-1] == path]),)
+    return path + typed[len(path) :]
 
 
 class Places:

@@ -135,12 +135,19 @@ class BoxesAdded(BaseModel):
     total: int
 
 
+class RangeAdded(BoxesAdded):
+    path: tuple[str, ...] = Field(description="In the election's own spelling, like the school.")
+    school: str | None
+    new_region: bool
+
+
 class BoxRange(Body):
     path: RegionPath = ()
     numbers: Annotated[str, Field(max_length=20_000, examples=["1001–1040, 1052"])]
     registered: Registered | None = None
     school: Name | None = None
     levels: Levels | None = Field(None, description="Names the levels, for an election's first boxes.")
+    preview: bool = Field(False, description="Only say what would be added, and where.")
 
 
 class BoxChange(Body):

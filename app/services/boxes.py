@@ -11,7 +11,8 @@ from app.domain.election import Path
 from app.domain.errors import BadInput, Conflict, Forbidden, TooLarge
 from app.domain.limits import MAX_BOXES
 from app.domain.numbering import box_id, box_numbers
-from app.schemas.elections import BoxChange, BoxRange
+from app.domain.places import name_meant, path_meant
+from app.schemas.elections import BoxChange, BoxRange, RangeAdded
 from app.services.access import Access, require_role
 from app.store import audit, boxes, editions, elections
 
@@ -30,21 +31,38 @@ async def add_boxes(access: Access, given: Sequence[Box]) -> list[Box]:
     return await amend_boxes(access, new_ones, "boxes.added")
 
 
-async def add_range(access: Access, given: BoxRange) -> list[Box]:
-    """Returns those that were new. Numbers that the place already has are passed over, or brought back."""
+async def add_range(access: Access, given: BoxRange) -> RangeAdded:
+    """Numbers that the place already has are passed over, or brought back."""
     numbers = box_numbers(given.numbers)
+    path, school, is_new = given.path, given.school, False
 
     def new_ones(directory: Directory) -> list[Box]:
-        path, new = directory.as_spelt(given.path), []
+        nonlocal path, school, is_new
+        path, new = path_meant(given.path, directory.regions), []
+        school, is_new = _school_meant(directory, path, given.school), not directory.has_region(path)
         for number in numbers:
             if (known := directory.places.get((path, number))) is None:
                 made = box_id(path, number, directory.positions)
-                new.append(Box(made, path, number, given.registered, given.school))
+                new.append(Box(made, path, number, given.registered, school))
             elif directory.box(known).retired:
                 new.append(directory.box(known)._replace(retired=False))
         return new
 
-    return await amend_boxes(access, new_ones, "boxes.added", levels=given.levels)
+    added = await amend_boxes(access, new_ones, "boxes.added", levels=given.levels, preview=given.preview)
+    total = len((await access.refreshed()).directory.boxes)
+    return RangeAdded(added=len(added), total=total, path=path, school=school, new_region=is_new)
+
+
+def _school_meant(
+    directory: Directory, path: Path, typed: str | None, besides: str | None = None
+) -> str | None:
+    """As the place's other boxes spell it, since a school's link covers those with just that name."""
+    if typed is None:
+        return None
+    schools = dict.fromkeys(directory.boxes[at].school for at in directory.within(path).nonzero()[0].tolist())
+    if typed in schools:
+        return typed
+    return name_meant(typed, [school for school in schools if school and school != besides])
 
 
 async def change_box(access: Access, which: str, change: BoxChange) -> Box:
@@ -56,11 +74,15 @@ async def change_box(access: Access, which: str, change: BoxChange) -> Box:
     }
 
     def changed(directory: Directory) -> list[Box]:
-        box = directory.box(which)._replace(**given)
+        before = directory.box(which)
+        box = before._replace(**given)
         if (box.lat is None) != (box.lon is None):
             raise BadInput("half_a_position", "Give both the latitude and the longitude, or neither.")
-        box = box._replace(path=directory.as_spelt(box.path))
-        return [] if box == directory.box(which) else [box]
+        path = path_meant(box.path, directory.regions)
+        # Another spelling of the box's own school is a correction, and stays as typed.
+        own = before.school if path == before.path else None
+        box = box._replace(path=path, school=_school_meant(directory, path, box.school, besides=own))
+        return [] if box == before else [box]
 
     await amend_boxes(access, changed, "box.changed")
     return (await access.refreshed()).directory.box(which)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from app.domain.election import Contest, Election, Path
 from app.domain.errors import BadInput, Conflict, TooLarge
 from app.domain.limits import MAX_CHOICES, MAX_CONTESTS
+from app.domain.places import path_meant
 from app.services.access import Access
 from app.services.elections import amend_in
 from app.store import editions, official, usage
@@ -15,7 +16,10 @@ from app.store import editions, official, usage
 
 async def save_contests(access: Access, given: Sequence[Contest], *, correct: bool = True) -> Election:
     """Saves all or none. Unless told to `correct` it, a contest that exists must be just as given."""
-    given = [replace(each, regions=tuple(map(access.directory.as_spelt, each.regions))) for each in given]
+    regions = access.directory.regions
+    given = [
+        replace(each, regions=tuple(path_meant(path, regions) for path in each.regions)) for each in given
+    ]
     for contest in given:
         known = access.election.contests.get(contest.id)
         for path in set(contest.regions).difference(known.regions if known else ()):

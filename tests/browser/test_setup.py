@@ -79,6 +79,16 @@ def test_a_small_team_types_and_corrects_its_boxes_on_a_phone_in_turkish(server,
     confirm(phone)
     expect(phone.locator("#boxes dd")).to_have_text(["40", "1"])
 
+    phone.get_by_role("button", name="Sandık numaralarını yaz").click()
+    expect(phone.get_by_label("İlçe")).to_have_value("Erciş")
+    phone.get_by_label("İlçe").fill("Erçi")
+    phone.get_by_label("Sandık numaraları", exact=True).fill("1041")
+    phone.locator("dialog button.primary").click()
+    phone.get_by_role("button", name="Geri dön").click()
+    phone.get_by_label("İlçe").fill("ercis")
+    confirm(phone)
+    expect(phone.locator("#boxes dd")).to_have_text(["41", "1"])
+
     phone.get_by_text("Bir sandığı ya da bölgeyi düzelt").click()
     phone.get_by_role("button", name="1002 numaralı sandığı düzelt").click()
     phone.get_by_label("Kayıtlı seçmen").fill("350")
@@ -102,6 +112,18 @@ def test_a_renamed_and_reordered_choice_keeps_its_votes(server, page):
     [contest] = election.get("").json()["contests"]
     assert list(contest["labels"].items()) == [("B", "B"), ("A", "Ada"), ("A+", "A")]
     assert election.result()["counts"] == {"B": 2, "A": 1, "A+": 0}
+
+    page.get_by_role("button", name="Correct president").click()
+    question = page.get_by_role("dialog", name="Take this off the ballot?")
+    for answer in ("Cancel", "Remove"):
+        expect(page.get_by_label("Choice", exact=True)).to_have_count(3)
+        page.get_by_label("Remove", exact=True).first.click()
+        page.locator("dialog button.primary").click()
+        expect(question).to_contain_text("B · Votes so far: 2")
+        assert election.get("").json()["contests"][0]["retired"] == []
+        question.get_by_role("button", name=answer).click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert election.get("").json()["contests"][0]["retired"] == ["B"]
 
 
 def test_the_hour_of_release_is_the_elections_own(server, open_page):

@@ -23,6 +23,39 @@ def test_a_small_team_types_its_boxes_as_a_range(server, client):
     assert (again.added, again.total, client.setup(election.id).levels[0].regions) == (1, 41, 1)
 
 
+def test_a_typed_box_joins_the_place_and_school_that_it_means(server, client):
+    home, school = ["İstanbul", "Kadıköy"], "Moda İlkokulu"
+    places = [home, ["İstanbul", "Çamlı"], ["İstanbul", "Camlı"], ["İstanbul", "Yeni Mah."]]
+    election = server.election(
+        [{"id": f"b{n}", "path": path, "number": "1", "school": school} for n, path in enumerate(places)]
+    )
+    token = election.invite(regions=[home], school=school)["token"]
+    added = client.add_box_range(election.id, ["istanbul", "Kadikoy"], "1041", school="moda ilkokulu")
+    assert (added.path, added.school, added.new_region) == (tuple(home), school, False)
+    [box] = client.find_boxes(election.id, number="1041").items
+    expect_status(election.send(numbered("A"), box.id, token=token), 200)
+    moved = client.change_box(
+        election.id, box.id, path=["ISTANBUL", "yeni mahallesi"], school="MODA ILKOKULU"
+    )
+    assert (moved.path[1], moved.school) == ("Yeni Mah.", school)
+    assert client.change_box(election.id, box.id, school="Moda Ilkokulu").school == "Moda Ilkokulu"
+
+    assert client.add_box_range(election.id, ["İstanbul", "Yeni Köyü"], "2", preview=True).new_region
+    unclear = election.post("/box-ranges", json={"path": ["İstanbul", "Cämli"], "numbers": "2"})
+    assert "Çamlı, Camlı" in expect_status(unclear, 422)["detail"]
+    assert [level.regions for level in client.setup(election.id).levels] == [1, 4]
+
+
+def test_a_body_that_is_not_sent_as_json_is_told_so(election):
+    for headers in (
+        {"Content-Type": "application/x-www-form-urlencoded"},
+        {"Content-Type": "text/plain"},
+        {},
+    ):
+        refused = election.post("/invites", content=b'{"role": "viewer"}', headers=headers)
+        assert "Content-Type: application/json" in expect_status(refused, 422)["detail"]
+
+
 def test_no_rehearsal_tap_counts_even_one_that_arrives_late(server, client):
     election = server.election(phase="rehearsal")
     token = election.invite()["token"]
@@ -109,6 +142,26 @@ def test_contests_and_links_follow_a_renamed_region(server, client):
     expect_status(election.send(numbered("A", first=2), tally="2" * 32, token=token), 200)
     assert election.result()["counts"]["A"] == 2
     assert election.get("/boxes/b3").json()["path"] == ["Çukurova", "KOZAN"]
+
+
+def test_thresholds_and_samples_follow_a_renamed_region(election, client):
+    def thresholds():
+        return {each.path: each.threshold for each in client.thresholds(election.id, "president")[1:]}
+
+    def plan(*path):
+        return election.get("/contests/president/plan", params={"path": path}).json()
+
+    client.set_threshold(election.id, "president", 2, [["ADANA", "SEYHAN"]])
+    client.set_threshold(election.id, "president", 3, [["ADANA", "KOZAN"]])
+    election.post("/contests/president/plan", json={"volunteers": 2, "path": ["ADANA", "SEYHAN"]})
+    drawn = plan("ADANA", "SEYHAN")
+    client.rename_region(election.id, ["ADANA"], "Adana")
+    assert thresholds() == {("Adana", "SEYHAN"): 2, ("Adana", "KOZAN"): 3}
+    assert plan("Adana", "SEYHAN") == drawn | {"path": ["Adana", "SEYHAN"]}
+
+    client.change_box(election.id, "b3", number="2001")
+    client.rename_region(election.id, ["Adana", "SEYHAN"], "KOZAN")
+    assert (thresholds(), plan("Adana", "KOZAN")) == ({("Adana", "KOZAN"): 3}, None)
 
 
 def test_a_runoff_has_the_first_rounds_finished_results_as_its_previous_ones(server, client):

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, TypeAdapter, ValidationError
 
 from app.domain.box import Box
-from app.schemas.elections import BoxChange, BoxesAdded, BoxIn, BoxOut, BoxRange, RegionRename
+from app.schemas.elections import BoxChange, BoxesAdded, BoxIn, BoxOut, BoxRange, RangeAdded, RegionRename
 from app.services import boxes, renaming
 from app.web.api import BOX, ELECTION
 from app.web.auth import Admin, Coordinator, Member
@@ -49,10 +49,9 @@ async def get_box(access: Member, box: str) -> BoxOut:
 
 
 @router.post(ELECTION + "/box-ranges", status_code=201)
-async def add_box_range(access: Coordinator, given: BoxRange) -> BoxesAdded:
+async def add_box_range(access: Coordinator, given: BoxRange) -> RangeAdded:
     """Adds the boxes of one place by their numbers. Those that it already has are passed over."""
-    added = await boxes.add_range(access, given)
-    return BoxesAdded(added=len(added), total=len((await access.refreshed()).directory.boxes))
+    return await boxes.add_range(access, given)
 
 
 @router.patch(BOX)
@@ -63,5 +62,5 @@ async def change_box(access: Coordinator, box: str, change: BoxChange) -> BoxOut
 
 @router.patch(ELECTION + "/regions", status_code=204)
 async def rename_region(access: Admin, given: RegionRename) -> None:
-    """Contests, invites and boundaries follow. Under a neighbour's name, the two regions become one."""
+    """All that names the region follows. Under a neighbour's name, the two regions become one."""
     await renaming.rename_region(access, given.path, given.name)

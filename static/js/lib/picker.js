@@ -10,21 +10,35 @@ import { onQuery, queryPath, queryValue, setQuery, viewLink } from "./query.js";
  * @property {import("./page.js").Contest} contest Undefined only while the election has no contest.
  * @property {boolean} summed Whether the contest stands for its whole group.
  * @property {string[]} path
+ * @property {string[]} around The smallest region that holds all of the caller's boxes in view.
  *
  * @typedef {object} Options
- * @property {boolean} [contests] False for a page that is not about one contest.
+ * @property {boolean} [contests] False for a list that is not about one contest. It starts with no region picked,
+ *   since it also holds what lies outside the caller's counted boxes: national staff, say, or a retired box.
  * @property {boolean} [groups] Whether the sum of a group of contests can be picked.
  * @property {string} [regions] The route that lists regions, if not the election's own.
  */
 
 export const byName = new Intl.Collator(language, { numeric: true }).compare;
 
+const USUAL_LEVELS = new Map([
+  ["province", t("Province")],
+  ["district", t("District")],
+  ["neighbourhood", t("Neighbourhood")],
+  ["neighborhood", t("Neighbourhood")],
+  ["village", t("Village")],
+  ["region", t("Region")],
+]);
+
+/** A level's name is the admin's text, but the usual English ones are translated. @param {string} name */
+export const levelName = (name) => (language === "en" ? name : (USUAL_LEVELS.get(name.toLowerCase()) ?? name));
+
 // No contest's id starts with it.
 const SUM = "+";
 
 /**
- * Calls `onView` once the picker is drawn, and again after any change of the query. The path starts at the
- * smallest region that holds all of the caller's boxes in the contest.
+ * Calls `onView` once the picker is drawn, and again after any change of the query. For a contest, the path
+ * starts at the smallest region that holds all of the caller's boxes in it.
  * @param {HTMLElement} element
  * @param {(view: View) => unknown} onView
  * @param {Options} [options]
@@ -44,11 +58,12 @@ export function picker(element, onView, { contests = true, groups = false, regio
     const isElsewhere = contests && !queryValue("contest") && answer?.contests.length && !answer.contests.includes(view.contest.id);
     const own = isElsewhere && page.election.contests.find((contest) => contest.id === answer.contests[0]);
     if (own && !(view.summed && own.group === view.contest.group)) return setQuery({ contest: own.id }, { replace: true });
-    if (answer && String(answer.path) !== String(view.path)) return setQuery({ path: answer.path }, { replace: true });
+    const isAbove = !contests && view.path.every((name, depth) => name === answer?.path[depth]);
+    if (answer && !isAbove && String(answer.path) !== String(view.path)) return setQuery({ path: answer.path }, { replace: true });
     const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
-    fill(element, contests && contestSelect(view, groups), trail(view.path, answer));
+    fill(element, contests && contestSelect(view, groups), trail(view.path, answer, contests ? (answer?.home.length ?? 0) : 0));
     if (focused) /** @type {HTMLElement | null} */ (element.querySelector(`[name=${focused}]`))?.focus();
-    await onView(view);
+    await onView({ ...view, around: answer?.path ?? view.path });
   }
 
   element.classList.add("picker");
@@ -61,7 +76,7 @@ function unlisted(error) {
   if (!(error instanceof ApiError)) throw error;
 }
 
-/** @param {boolean} groups @returns {View} */
+/** @param {boolean} groups @returns {Omit<View, "around">} */
 function viewInQuery(groups) {
   const named = page.election.contests.find((contest) => contest.id === queryValue("contest"));
   const contest = named ?? page.election.contests[0];
@@ -69,7 +84,7 @@ function viewInQuery(groups) {
   return { contest, summed, path: queryPath() };
 }
 
-/** @param {View} view @param {boolean} groups */
+/** @param {Omit<View, "around">} view @param {boolean} groups */
 function contestSelect({ contest: shown, summed }, groups) {
   const all = page.election.contests;
   if (all.length < 2) return null;
@@ -85,16 +100,21 @@ function contestSelect({ contest: shown, summed }, groups) {
   return select;
 }
 
-/** @param {string[]} path @param {{home: string[], level: string | null, regions: {name: string}[]} | undefined} listing */
-function trail(path, listing) {
+/**
+ * @param {string[]} path
+ * @param {{path: string[], regions: {name: string}[]} | undefined} listing Of that region, or of its only one with boxes.
+ * @param {number} top The depth of the largest region that can be picked.
+ */
+function trail(path, listing, top) {
   if (!page.election.levels.length) return null;
   const crumbs = [t("All regions"), ...path].map((name, depth) => {
     if (depth === path.length) return h("li", { "aria-current": "location" }, name);
-    return depth >= (listing?.home.length ?? 0) && h("li", {}, h("a", viewLink({ path: path.slice(0, depth) }), name));
+    return depth >= top && h("li", {}, h("a", viewLink({ path: path.slice(0, depth) }), name));
   });
-  const names = (listing?.regions ?? []).map((region) => region.name).sort(byName);
-  const label = t("Pick: {level}", { level: listing?.level });
+  const { path: around, regions } = listing ?? { path, regions: [] };
+  const [parent, names] = regions.length ? [around, regions.map(({ name }) => name).sort(byName)] : [path, around.slice(path.length, path.length + 1)];
+  const label = t("Pick: {level}", { level: levelName(page.election.levels[parent.length] ?? "") });
   const select = h("select", { name: "region", "aria-label": label }, h("option", { value: "" }, label), names.map((name) => h("option", { value: name }, name)));
-  select.addEventListener("change", () => setQuery({ path: [...path, select.value] }));
+  select.addEventListener("change", () => setQuery({ path: [...parent, select.value] }));
   return h("nav", { "aria-label": t("Region") }, h("ol", {}, crumbs, names.length > 0 && h("li", {}, select)));
 }

@@ -3,7 +3,7 @@ import { api, withQuery } from "../lib/api.js";
 import { fill, find, h, swatch } from "../lib/dom.js";
 import { chance, number, percent, t, time } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
-import { byName, picker } from "../lib/picker.js";
+import { byName, levelName, picker } from "../lib/picker.js";
 import { queryValue, setQuery, viewLink } from "../lib/query.js";
 import { mostVotesFirst, votesIn } from "./areas.js";
 import { drawCourse } from "./course.js";
@@ -93,7 +93,7 @@ function drawBasis({ basis, total, unobserved }) {
       [t("Being counted"), number(basis.partial)],
       [t("Longest runs"), number(basis.runs)],
       [t("Valid votes read"), number(basis.votes)],
-      [t("Part of all ballots"), percent(total?.progress)],
+      [t("Part counted"), percent(total?.progress)],
       [t("Projected turnout"), turnout ? h("span", {}, percent(turnout.share), h("small", {}, range(turnout.interval))) : percent(null)],
     ]),
   );
@@ -113,7 +113,7 @@ function drawRegions({ regions }, shown, depth) {
   table.closest("section")?.toggleAttribute("hidden", !regions.length);
   fill(
     table.createTHead(),
-    h("tr", {}, h("th", { scope: "col" }, page.election.levels[depth]), shown.map(({ colour, label }) => heading(swatch(colour), label)), heading(t("Boxes heard from")), heading(t("Part of all ballots"))),
+    h("tr", {}, h("th", { scope: "col" }, levelName(page.election.levels[depth] ?? "")), shown.map(({ colour, label }) => heading(swatch(colour), label)), heading(t("Boxes heard from")), heading(t("Part counted"))),
   );
   /** @type {{path: string[], region: any, shown: Choice[]}[]} */
   const rows = regions.map((/** @type {any} */ region) => ({ path: region.path, region, shown }));

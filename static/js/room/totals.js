@@ -1,7 +1,7 @@
 // A region's totals: its own, and a table of the regions within it.
 import { fill, h, swatch } from "../lib/dom.js";
 import { chance, number, percent, t, time } from "../lib/i18n.js";
-import { byName } from "../lib/picker.js";
+import { byName, levelName } from "../lib/picker.js";
 import { viewLink } from "../lib/query.js";
 import { mostVotesFirst, nameOf, votesIn } from "./areas.js";
 import { keep, refill } from "./keep.js";
@@ -95,7 +95,7 @@ export function drawRegionTable(table, { level, choices, total, regions }) {
     h(
       "tr",
       {},
-      h("th", { scope: "col" }, level),
+      h("th", { scope: "col" }, level && levelName(level)),
       shown.map((choice) => h("th", { scope: "col", class: "number choice" }, swatch(choice.colour), choice.label)),
       headings.map((heading) => h("th", { scope: "col", class: "number" }, heading)),
     ),

@@ -1,10 +1,11 @@
 // Typing boxes in, and correcting boxes and regions.
 import { api, withQuery } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
 import { fill, find, h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
 import { pageInQuery, pager } from "../lib/pager.js";
-import { picker } from "../lib/picker.js";
+import { byName, levelName, picker } from "../lib/picker.js";
 import { addressWith, queryPath, queryValue, setQuery } from "../lib/query.js";
 import { check, done, field, figure, openForm, text } from "./forms.js";
 
@@ -17,41 +18,74 @@ const optional = (label) => t("{label} (optional)", { label });
 /** @param {FormData} data */
 const pathIn = (data) => data.getAll("path").map((name) => String(name).trim());
 
+/** The place typed so far in the form that an event comes from. @param {Event} event */
+const pathAround = (event) => pathIn(new FormData(/** @type {HTMLInputElement} */ (event.target).form ?? undefined));
+
 /** A field for each level, which offers the regions within those typed above it. @param {string[]} path */
 function pathFields(path) {
   return page.election.levels.map((level, depth) => {
     const known = h("datalist", { id: `regions-${depth}` });
     /** @param {FocusEvent} event */
     async function onfocus(event) {
-      const above = pathIn(new FormData(/** @type {HTMLInputElement} */ (event.target).form ?? undefined)).slice(0, depth);
+      const above = pathAround(event).slice(0, depth);
       const listing = await api("GET", withQuery(`${electionApi}/regions`, { path: above })).catch(() => null);
       const names = listing?.path.length > depth ? [{ name: listing.path[depth] }] : (listing?.regions ?? []);
       fill(known, names.map((/** @type {{name: string}} */ { name }) => h("option", { value: name })));
     }
-    return h("div", { class: "stack tight" }, field(level, "path", { required: true, value: path[depth], list: known.id, onfocus }), known);
+    return h("div", { class: "stack tight" }, field(levelName(level), "path", { required: true, value: path[depth], list: known.id, onfocus }), known);
   });
 }
 
-export function typeRange() {
+/** The schools that a region is known to have. @param {string[]} path @returns {Promise<(string | null)[]>} */
+async function schoolsIn(path) {
+  const places = await api("GET", withQuery(`${electionApi}/places`, { path })).catch(() => null);
+  return [...new Set(places?.boxes.map((/** @type {{school: string | null}} */ box) => box.school))];
+}
+
+/** Offers the schools of the place that is typed above it. @param {string} label @param {string | null} value */
+function schoolField(label, value) {
+  const known = h("datalist", { id: "schools" });
+  /** @param {FocusEvent} event */
+  async function onfocus(event) {
+    const schools = await schoolsIn(pathAround(event));
+    fill(known, schools.filter((name) => name !== null).sort(byName).map((name) => h("option", { value: name })));
+  }
+  return h("div", { class: "stack tight" }, field(label, "school", { value, list: known.id, onfocus }), known);
+}
+
+/** A slip in a name must not make a region unnoticed. @param {object} range */
+async function isMeant(range) {
+  const { path, new_region: isNew } = await api("POST", `${electionApi}/box-ranges`, { ...range, preview: true });
+  const explanation = h("p", {}, t("No box is in {place} yet. If you meant a region that is already there, go back and pick it from the list.", { place: path.join(" / ") }));
+  return !isNew || ask(t("Make a new region?"), [explanation], { confirm: t("Make the region"), cancel: t("Go back") });
+}
+
+export async function typeRange() {
+  // Whatever all the boxes in view have in common is filled in.
+  const { path: around } = await api("GET", withQuery(`${electionApi}/regions`, { path: queryPath() }));
+  const schools = around.length === page.election.levels.length ? await schoolsIn(around) : [];
+  if (document.querySelector("dialog")) return; // A double click has opened it meanwhile.
   // An election's first boxes name its levels.
   const levels = page.has_boxes || page.election.levels.length ? null : [t("Province"), t("District")];
   const children = [
-    ...(levels?.map((level) => field(optional(level), "path")) ?? pathFields(queryPath())),
+    ...(levels?.map((level) => field(optional(level), "path")) ?? pathFields(around)),
     field(t("Box numbers"), "numbers", { required: true, placeholder: "1001–1040, 1052", maxlength: 20_000 }),
-    field(optional(t("School")), "school"),
+    schoolField(optional(t("School")), schools.length === 1 ? schools[0] : null),
     field(optional(t("Registered voters in each")), "registered", COUNT),
   ];
   /** @param {FormData} data */
   async function action(data) {
     const path = pathIn(data);
-    const { added } = await api("POST", `${electionApi}/box-ranges`, {
+    const range = {
       path: levels ? path.filter(Boolean) : path,
       levels: levels?.filter((_, depth) => path[depth]),
       numbers: data.get("numbers"),
       school: text(data, "school"),
       registered: figure(data, "registered"),
-    });
-    done(t("Boxes added: {count}.", { count: added }));
+    };
+    if (page.has_boxes && !(await isMeant(range))) return;
+    const answer = await api("POST", `${electionApi}/box-ranges`, range);
+    done(`${t("Boxes added: {count}.", { count: answer.added })} ${[...answer.path, answer.school].filter(Boolean).join(" / ")}`);
   }
   openForm(t("Type box numbers"), children, { confirm: t("Add the boxes"), action });
 }
@@ -64,7 +98,7 @@ function correctBox(box) {
     ...pathFields(box.path),
     field(t("Box number"), "number", { required: true, value: box.number }),
     field(t("Registered voters"), "registered", { ...COUNT, value: box.registered }),
-    field(t("School"), "school", { value: box.school }),
+    schoolField(t("School"), box.school),
     field(t("Address"), "address", { value: box.address }),
     degrees(t("Latitude"), "lat", 90),
     degrees(t("Longitude"), "lon", 180),

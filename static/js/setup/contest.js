@@ -4,6 +4,7 @@ import { ask } from "../lib/dialog.js";
 import { find, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
+import { levelName } from "../lib/picker.js";
 import { done, field, idFor, lines, openForm, text } from "./forms.js";
 
 /** @param {{id?: string, label?: string, colour: string, retired?: boolean}} choice */
@@ -30,6 +31,9 @@ function choiceRow({ id, label, colour, retired }) {
   );
   return row;
 }
+
+/** @param {import("../lib/page.js").Contest} contest @param {string} id */
+const rowOf = (contest, id) => choiceRow({ id, label: contest.labels[id], colour: contest.colours[id], retired: contest.retired.includes(id) });
 
 /**
  * A choice keeps its id when it is renamed. A new one takes its name for its id.
@@ -69,14 +73,33 @@ async function remove(contest) {
   done(t("Removed."));
 }
 
+/**
+ * Asks before choices leave the ballot of a count that has begun, or may have.
+ * @param {import("../lib/page.js").Contest} contest
+ * @param {(string | null)[]} kept
+ */
+async function mayDrop(contest, kept) {
+  const dropped = contest.choices.filter((id) => !kept.includes(id) && !contest.retired.includes(id));
+  if (!dropped.length) return true;
+  const { phase, total } = await api("GET", `${electionApi}/contests/${contest.id}/totals`);
+  const votes = dropped.map((id) => total.counts?.[id] ?? 0);
+  if (phase === "rehearsal" && !votes.some(Boolean)) return true;
+  const children = [
+    ...dropped.map((id, place) => h("p", {}, h("b", {}, contest.labels[id]), " · ", t("Votes so far: {votes}", { votes: votes[place] }))),
+    h("p", {}, t("Observers can no longer count ballots for a removed choice. The votes that it has stay its own: they remain in the totals and in each box’s number of ballots, and you can bring it back here.")),
+    h("p", { class: "muted small" }, t("To correct a name, do not remove the choice: type over it.")),
+  ];
+  return ask(t("Take this off the ballot?"), children, { confirm: t("Remove"), danger: true });
+}
+
 /** @param {import("../lib/page.js").Contest} [contest] Left out for a new one. */
 export function editContest(contest) {
   const ballot = h("ol", { class: "ballot" });
   const addRow = () => ballot.appendChild(choiceRow({ colour: page.palette[ballot.children.length % page.palette.length] }));
-  if (contest) ballot.append(...contest.choices.map((id) => choiceRow({ id, label: contest.labels[id], colour: contest.colours[id], retired: contest.retired.includes(id) })));
+  if (contest) ballot.append(...contest.choices.map((id) => rowOf(contest, id)));
   else while (ballot.children.length < 2) addRow();
 
-  const regions = h("textarea", { name: "regions", rows: 3, placeholder: page.election.levels.slice(0, 2).join(" / ") }, contest?.regions.map((path) => path.join(" / ")).join("\n"));
+  const regions = h("textarea", { name: "regions", rows: 3, placeholder: page.election.levels.slice(0, 2).map(levelName).join(" / ") }, contest?.regions.map((path) => path.join(" / ")).join("\n"));
   const children = [
     field(t("Name of the contest"), "name", { required: true, value: contest?.name }),
     h("fieldset", { class: "stack tight" }, h("legend", {}, t("Choices, in ballot order")), ballot),
@@ -92,11 +115,16 @@ export function editContest(contest) {
       ),
     ),
   ];
+  /** @param {import("../lib/page.js").Contest} before @param {(string | null)[]} kept */
+  function putBack(before, kept) {
+    for (const [place, id] of before.choices.entries()) if (!kept.includes(id)) ballot.insertBefore(rowOf(before, id), ballot.children[place] ?? null);
+  }
   /** @param {FormData} data */
   async function action(data) {
     const name = text(data, "name") ?? "";
     const id = contest?.id ?? idFor(name, page.election.contests);
     const body = { id, name, ...ballotOf(ballot, contest), regions: lines(data, "regions").map((line) => line.split(/\s+\/\s+/)), group: text(data, "group") };
+    if (contest && !(await mayDrop(contest, body.choices))) return putBack(contest, body.choices);
     await (contest ? api("PUT", `${electionApi}/contests/${id}`, body) : api("POST", `${electionApi}/contests`, body));
     done(t("Saved."));
   }

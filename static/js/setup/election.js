@@ -4,6 +4,7 @@ import { ask } from "../lib/dialog.js";
 import { onSubmit, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
+import { levelName } from "../lib/picker.js";
 import { corrections, renameRegion, typeRange } from "./boxes.js";
 import { editContest } from "./contest.js";
 import { done, showNews } from "./forms.js";
@@ -41,6 +42,8 @@ for (const button of document.querySelectorAll("button")) {
   if (action) button.addEventListener("click", () => ACTIONS[action](button));
   if (upload) button.addEventListener("click", () => chooseFile(upload, { contest, group }));
 }
+
+for (const level of document.querySelectorAll("[data-level]")) level.textContent = levelName(level.textContent);
 
 const details = document.querySelector("#corrections");
 if (details instanceof HTMLDetailsElement) corrections(details);

@@ -3,6 +3,7 @@ import { withQuery } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
+import { levelName } from "../lib/picker.js";
 import { check, done, field, openForm } from "./forms.js";
 import { columnList, overview, roleOf } from "./report.js";
 import { packed, send } from "./send.js";
@@ -121,7 +122,7 @@ class Upload {
     const typed = (label, name) => field(label, name, { value: options[name], onchange: sets(name, (input) => input.value.trim()) });
     /** @param {string} label @param {boolean} moved */
     const answer = (label, moved) => check(label, { type: "radio", name: "moved", checked: options.moved === moved, onchange: sets("moved", () => moved) });
-    const levels = [t("Find it by the names"), ...page.election.levels].map((name, depth) => h("option", { value: depth || "", selected: String(depth) === options.depth }, name));
+    const levels = [t("Find it by the names"), ...page.election.levels.map(levelName)].map((name, depth) => h("option", { value: depth || "", selected: String(depth) === options.depth }, name));
     return [
       asked.has("moved_or_new") && answer(t("They are the same boxes: move them to the places in this file"), true),
       asked.has("moved_or_new") && answer(t("They are other boxes: add them"), false),
