@@ -1,6 +1,7 @@
 """The list of volunteers, and links and cards for many of them at once."""
 
 import asyncio
+import re
 import socket
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import segno
 from numpy.typing import NDArray
+from pydantic import HttpUrl
 
 from app.domain.box import Directory
 from app.domain.errors import BadInput, Conflict
@@ -40,17 +42,39 @@ def is_local(address: str) -> bool:
     return number.is_loopback or number.is_unspecified
 
 
-def reachable(address: str) -> str:
-    """The address, without its path, if links that are handed out may carry it."""
+def _completed(typed: str, own: str) -> str:
+    """An IP address, or a name with a port, is the server itself. A bare name is a site, and so HTTPS."""
+    if "://" in typed:
+        return typed
+    parts = urlsplit(f"//{typed}")
+    if parts.port is not None:
+        return f"http{'s' * (parts.port == 443)}://{typed}"
     try:
+        ip_address(parts.hostname or "")
+    except ValueError:
+        return f"https://{typed}"
+    return f"http://{parts.netloc}:{urlsplit(own).port or 80}"
+
+
+def reachable(typed: str | None, own: str) -> str:
+    """The typed address or else the server's own, without its path, if links that are handed out may carry it."""
+    try:
+        address = _completed(typed or own, own)
         parts = urlsplit(address)
+        host = HttpUrl(address).host or ""
         is_sound = (
-            parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in address
+            parts.port != 0
+            and re.fullmatch(r"[\w.-]+|\[.*\]", host)
+            and not re.search(r"\s|:$", parts.netloc)
         )
     except ValueError:
         is_sound = False
     if not is_sound:
-        raise BadInput("bad_address", "Give the server’s whole address, starting with https:// or http://.")
+        raise BadInput(
+            "bad_address",
+            "“{address}” is not an address. Type one like 192.168.1.20:8000 or sandik.example.org.",
+            address=typed,
+        )
     if is_local(address):
         raise Conflict(
             "local_address",

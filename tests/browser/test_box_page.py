@@ -27,7 +27,7 @@ def test_the_posterior_follows_the_taps_and_the_slider_goes_back(page, server, e
     sign_in(page, server, ADMIN_TOKEN)
     page.goto(f"{election.url}/boxes/b1")
     expect(page.locator("#belief-chart")).to_contain_text(f"Final share of {MARKUP}")
-    expect(page.locator("#live")).to_have_text("Live")
+    expect(page.locator("#live")).to_have_text("Connected")
     early = shaded_width(page)
 
     election.send(numbered(SIZE, *BALLOTS), tally="taps")

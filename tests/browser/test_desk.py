@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, assert_sound, centre, sign_in
 from tests.support.reports import photo_bytes, send_incident, send_photo, send_sheet, upload_official
-from tests.support.server import numbered
+from tests.support.server import ADMIN_TOKEN, BOXES, numbered
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_list_becomes_cards_that_carry_no_local_address(election, visit):
     address.fill(election.server.url)
     press(page, "Make the cards")
     expect(page.get_by_role("alert")).to_contain_text("works only on the server’s own computer")
-    address.fill("https://sandik.example")
+    address.fill("sandik.example")
     press(page, "Make the cards")
     expect(page.locator(".qr-card h2")).to_have_text("<b>Ayşe</b>")
     token = page.locator(".qr-card code").inner_text().removeprefix("https://sandik.example/pad#")
@@ -64,6 +64,7 @@ def test_someone_is_invited_called_moved_and_revoked(election, visit):
     assert_sound(page)
     press(dialog, "Make the link")
     token = dialog.get_by_role("textbox", name="Link").input_value().partition("#")[2]
+    expect(dialog.get_by_role("button", name="OK")).to_have_count(0)
     press(dialog, "Close")
     page.get_by_role("link", name="Show everyone").click()
     page.get_by_role("link", name="All regions").click()
@@ -82,6 +83,27 @@ def test_someone_is_invited_called_moved_and_revoked(election, visit):
     page.get_by_text("More", exact=True).click()
     press(page, "Revoke")
     press(dialog, "Revoke")
+    expect(page.get_by_role("article")).to_have_count(0)
+
+
+def test_staff_of_all_regions_are_listed_when_all_boxes_are_in_one_district(server, page):
+    election = server.election(BOXES[:2])
+    election.invite("press", name="Press")
+    sign_in(page, server, ADMIN_TOKEN)
+    page.goto(f"{election.url}/volunteers")
+    expect(page.locator("article h3")).to_have_text(["Press"])
+    press(page, "Invite someone")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Name").fill("Second")
+    expect(dialog.get_by_label("Every box of SEYHAN")).to_be_visible()
+    dialog.get_by_label("Role").select_option("admin")
+    expect(dialog.get_by_label("Every box of SEYHAN")).to_be_hidden()
+    press(dialog, "Make the link")
+    press(dialog, "Close")
+    expect(page.locator("article h3")).to_have_text(["Press", "Second"])
+    page.get_by_role("link", name="Türkçe").click()
+    page.get_by_label("Seçin: İl", exact=True).select_option("ADANA")
+    expect(page.get_by_label("Seçin: İlçe")).to_be_visible()
     expect(page.get_by_role("article")).to_have_count(0)
 
 

@@ -127,7 +127,7 @@ def test_the_map_says_when_it_is_stale_and_catches_up_by_itself(election, page):
     report(election, "b1", {"A": 3, "B": 1})
     page.unroute("**/map/live*")
     expect(page.locator("#standings [data-choice=A]")).to_contain_text("75.0%")
-    expect(page.locator("#live")).to_have_text("Live")
+    expect(page.locator("#live")).to_have_text("Connected")
 
 
 def test_a_regional_coordinator_starts_at_home_and_finds_a_box_by_one_search(country, open_page):

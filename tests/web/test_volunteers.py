@@ -225,6 +225,28 @@ def test_cards_and_links_carry_working_tokens_and_the_given_address(election):
         assert works(election, url.removeprefix(f"{ADDRESS}/pad#"))
 
 
+def test_an_address_is_taken_as_people_type_it(sqlite_server):
+    election = sqlite_server.election()
+    election.invite()
+    for typed, meant in (
+        ("192.168.1.20:8410", "http://192.168.1.20:8410"),
+        ("192.168.1.20", f"http://192.168.1.20:{sqlite_server.port}"),
+        ("sandik.example/e/x", ADDRESS),
+    ):
+        [card] = expect_status(election.post("/volunteers/cards", json={"address": typed}), 200)["items"]
+        assert card["url"].startswith(f"{meant}/pad#")
+    for typed in (
+        "192.168.1.300",
+        "192.168.1.20;8410",
+        "my laptop",
+        "http:/sandik.example",
+        "ftp://x",
+        "x:port",
+    ):
+        assert election.post("/volunteers/cards", json={"address": typed}).json()["code"] == "bad_address"
+    expect_status(election.post("/volunteers/cards", json={"address": "localhost:8410"}), 409)
+
+
 @pytest.mark.parametrize(
     "host",
     [

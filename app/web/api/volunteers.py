@@ -29,7 +29,7 @@ router = APIRouter(prefix=ELECTION, tags=["Volunteers"])
 
 
 def _address(request: Request, wanted: LinksWanted) -> str:
-    return volunteers.reachable(wanted.address or base_url(request))
+    return volunteers.reachable(wanted.address, base_url(request))
 
 
 @router.get("/volunteers")

@@ -36,6 +36,7 @@ onSubmit(find("#make", HTMLFormElement), async (data) => {
   const { items } = await api("POST", `${electionApi}/volunteers/cards`, { ...wanted, offset: Number(batch.value), limit: AT_ONCE });
   fill(find("#cards"), items.map(card));
   find("#print").hidden = !items.length;
+  fill(find("#try"), items.length > 0 && t("These cards lead to {address}. Open that on a phone before you print them.", { address: new URL(items[0].url).origin }));
 });
 find("#print").addEventListener("click", () => print());
 

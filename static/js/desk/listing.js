@@ -49,7 +49,7 @@ export function polled(show) {
       const answer = await api("GET", address, undefined, { signal: AbortSignal.timeout(30_000) });
       if (mine !== turn) return;
       heardAt = new Date();
-      say("good", t("Live"));
+      say("good", t("Connected"));
       show(answer);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

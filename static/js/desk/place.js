@@ -3,7 +3,7 @@ import { api, withQuery } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
-import { byName } from "../lib/picker.js";
+import { byName, levelName } from "../lib/picker.js";
 import { boxPlace, dotted } from "./labels.js";
 
 /**
@@ -29,7 +29,7 @@ export function placeField(start, { scope = false, boxes: ticked = [] } = {}) {
     const options = regions.sort(byName).map((/** @type {string} */ name) => h("option", { value: name, selected: name === chosen }, name));
     const select = h("select", { name: "path" }, h("option", { value: "" }, t("All")), options);
     select.addEventListener("change", () => open(select.value ? [...path, select.value] : path, path.length));
-    return h("label", {}, page.election.levels[path.length], select);
+    return h("label", {}, levelName(page.election.levels[path.length]), select);
   }
 
   /** @param {string[]} path @param {number} [focused] */

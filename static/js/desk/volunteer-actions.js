@@ -1,10 +1,10 @@
 // Inviting one person, and what can be done about their link.
 import { api } from "../lib/api.js";
-import { ask } from "../lib/dialog.js";
 import { h, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
-import { queryPath, queryValue } from "../lib/query.js";
+import { queryValue } from "../lib/query.js";
+import { openForm } from "../setup/forms.js";
 import { actionButton, askAndDo, changesIn, lineField, textIn } from "./forms.js";
 import { ROLES, dialled, nameOf } from "./labels.js";
 import { placeField, scopeIn } from "./place.js";
@@ -14,7 +14,7 @@ import { placeField, scopeIn } from "./place.js";
 const INVITES = `${electionApi}/invites`;
 
 /** @param {Person} person @param {{url: string, local: boolean} | undefined} issued */
-async function showLink(person, issued) {
+function showLink(person, issued) {
   if (!issued) return;
   const { url, local } = issued;
   const text = t("Your personal link for {election}: {url}", { election: page.election.name, url });
@@ -34,23 +34,29 @@ async function showLink(person, issued) {
   const caution = local
     ? h("p", { class: "notice warn" }, t("This link works only on the server’s own computer. Open this page at the address that phones use, and share it from there."))
     : h("p", { class: "muted small" }, t("Whoever has this link acts as this person. Send it to them alone."));
-  await ask(nameOf(person), [h("label", {}, t("Link"), field), h("div", { class: "row" }, button, !local && ways), caution], { cancel: t("Close") });
+  openForm(nameOf(person), [h("label", {}, t("Link"), field), h("div", { class: "row" }, button, !local && ways), caution], {});
 }
 
-export async function invite() {
+/** @param {string[]} region Where the place starts out. */
+export async function invite(region) {
   const roles = Object.entries(ROLES).filter(([role]) => role !== "admin" || page.caller.role === "admin");
-  const role = h("label", {}, t("Role"), h("select", { name: "role" }, roles.map(([value, label]) => h("option", { value }, label))));
-  const place = placeField(queryPath(), { scope: true, boxes: [queryValue("box") ?? ""] });
+  const role = h("select", { name: "role" }, roles.map(([value, label]) => h("option", { value }, label)));
+  const place = h("fieldset", {}, placeField(region, { scope: true, boxes: [queryValue("box") ?? ""] }));
+  const unlimited = h("p", { class: "notice warn", hidden: true }, t("An admin may do everything, in every election of this server."));
+  role.addEventListener("change", () => {
+    place.disabled = place.hidden = role.value === "admin";
+    unlimited.hidden = !place.disabled;
+  });
 
   /** @param {FormData} data */
   async function send(data) {
     const given = { role: data.get("role"), name: textIn(data, "name"), phone: textIn(data, "phone") };
-    const issued = await api("POST", INVITES, { ...given, ...scopeIn(data) });
+    const issued = await api("POST", INVITES, { ...given, ...(place.disabled ? {} : scopeIn(data)) });
     return { ...given, ...issued };
   }
 
-  const issued = await askAndDo(t("Invite someone"), [lineField("name", t("Name")), lineField("phone", t("Phone"), null, "tel"), role, place], send, { confirm: t("Make the link") });
-  await showLink(issued, issued);
+  const issued = await askAndDo(t("Invite someone"), [lineField("name", t("Name")), lineField("phone", t("Phone"), null, "tel"), h("label", {}, t("Role"), role), place, unlimited], send, { confirm: t("Make the link") });
+  showLink(issued, issued);
 }
 
 /** @param {Person} person */
@@ -59,7 +65,7 @@ export const share = async (person) => showLink(person, await api("POST", `${INV
 /** @param {Person} person */
 export async function reissue(person) {
   const explanation = h("p", {}, t("All earlier links and cards of this person stop working, also on a phone that is counting. Their tallies stay theirs. For a replacement phone, “Share link” is enough."));
-  await showLink(person, await askAndDo(t("Reissue the link of {name}?", { name: nameOf(person) }), [explanation], () => api("POST", `${INVITES}/${person.id}/reissue`), { confirm: t("Reissue") }));
+  showLink(person, await askAndDo(t("Reissue the link of {name}?", { name: nameOf(person) }), [explanation], () => api("POST", `${INVITES}/${person.id}/reissue`), { confirm: t("Reissue") }));
 }
 
 /** @param {Person} person */

@@ -3,6 +3,7 @@ import { api, withQuery } from "../lib/api.js";
 import { fill, find, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
+import { levelName } from "../lib/picker.js";
 import { actionButton } from "./forms.js";
 import { ROLES } from "./labels.js";
 
@@ -12,7 +13,7 @@ const FIELDS = [
   ["surname", t("Surname")],
   ["phone", t("Phone")],
   ["role", t("Role")],
-  ...page.election.levels.map((level) => [`level:${level}`, level]),
+  ...page.election.levels.map((level) => [`level:${level}`, levelName(level)]),
   ["school", t("School")],
   ["box", t("Box")],
   ["id", t("Box id")],

@@ -29,6 +29,8 @@ const search = find("#search", HTMLInputElement);
 const role = find("#role", HTMLSelectElement);
 const presence = () => stateInQuery("presence", PRESENCES) ?? "";
 let typing = 0;
+/** Where an invite's place starts out. @type {string[]} */
+let around = [];
 
 /** @param {any} volunteer */
 function row(volunteer) {
@@ -64,8 +66,10 @@ const load = polled(({ items, total, presences }) => {
   pager(find("#pager"), total);
 });
 
-/** @param {{path: string[]}} view */
-function open({ path }) {
+/** @param {import("../lib/picker.js").View} view */
+function open(view) {
+  const { path } = view;
+  around = view.around;
   if (document.activeElement !== search) search.value = queryValue("q") ?? "";
   role.value = queryValue("role") ?? "";
   const filters = { path, presence: presence(), role: role.value, q: queryValue("q"), box: queryValue("box"), id: queryValue("id") };
@@ -81,5 +85,5 @@ search.addEventListener("input", () => {
   clearTimeout(typing);
   typing = setTimeout(() => setQuery({ q: search.value.trim() }, { replace: true }), 200);
 });
-find("#invite").addEventListener("click", () => invite().then(() => load()));
+find("#invite").addEventListener("click", () => invite(around).then(() => load()));
 picker(find("#picker"), open, { contests: false });

@@ -43,7 +43,7 @@ export function follow(address, onUpdate, badge) {
 
   function heard() {
     [heardAt, failures] = [new Date(), 0];
-    say("good", t("Live"));
+    say("good", t("Connected"));
     awaitNews();
   }
 
