@@ -24,6 +24,10 @@ class Selection(_Paged):
     check: Check | None = None
     box: Id | None = None
     assigned: bool | None = None
+    by_box: bool = Field(
+        False,
+        description="A box's alerts follow its most urgent, and `offset`, `limit` and `total` count boxes.",
+    )
 
 
 class Wish(_Paged):
@@ -70,7 +74,7 @@ class AlertChange(Body):
     """What is left out stays as it is. A null assignee or note erases it."""
 
     status: Decision | None = None
-    assignee: Name | None = None
+    assignee: Name | None = Field(None, description="Goes to the box, and so gets all of its pending alerts.")
     note: Note | None = None
     evidence: Name | None = Field(
         None, description="Refuses the change if the alert no longer rests on this."
@@ -107,6 +111,11 @@ class DrillRun(BaseModel):
     planted: int
 
 
+class Trip(Explained):
+    assignee: str | None = Field(description="The team that the box has already. Null for viewers.")
+    also: list[str] = Field(description="The titles of the box's other pending alerts, for the same team.")
+
+
 class Plan(DrillRun):
     """Where to send teams, by the latest drill. Boxes already confirmed or dismissed are left out."""
 
@@ -123,4 +132,4 @@ class Plan(DrillRun):
     error_rate: float = Field(description="The rate assumed, or the most that the scores leave room for.")
     errors: list[CaughtErrors]
     weaknesses: list[str]
-    items: list[Explained] = Field(description="A page of the boxes to visit, by votes at stake.")
+    items: list[Trip] = Field(description="A page of the boxes to visit, by votes at stake.")

@@ -79,7 +79,8 @@ class _Placer:
 
     def scope(self, at: int) -> dict[str, object]:
         keys, box = self._rows.keys, self._matched[at]
-        path, number, given_id = keys.paths[at], keys.numbers and keys.numbers[at], keys.ids and keys.ids[at]
+        path, given_id = keys.paths[at], keys.ids and keys.ids[at]
+        number = keys.numbers[at] if keys.numbers else ""
         depth = keys.levels[len(path) - 1] + 1 if path else 0
         region = self._boxes[self._examples[at]].path[: self._depths[at]]
         # An `id` that contradicts the row's region is the volunteer's own, and not a box's.

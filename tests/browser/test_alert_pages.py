@@ -56,16 +56,22 @@ def test_an_alert_arrives_live_and_is_assigned_dismissed_and_reopened(phone, ser
     phone.goto(f"{election.url}/alerts")
     expect(phone.locator("#alerts")).to_contain_text("No such alert")
     send_sheet(election, counts={"A": 120, "B": 130})
-    send_sheet(election, counts={"A": 130, "B": 120}, token=election.invite()["token"])
+    send_sheet(election, counts={"A": 130, "B": 120}, valid=251, token=election.invite()["token"])
     card = phone.locator("article")
     expect(card).to_contain_text("One report has <i>Ak</i>: 120, B: 130.")
     expect(card).to_contain_text("10 votes at stake")
+    expect(card.locator("[data-kind]")).to_have_count(2)
 
     card.get_by_role("button", name="Assign").click()
     phone.get_by_role("textbox").fill("Team 4")
     phone.keyboard.press("Enter")
     expect(card).to_contain_text("Assigned to Team 4")
     assert_sound(phone)
+    card.get_by_role("button", name="Dismiss").click()
+    phone.get_by_role("checkbox").last.uncheck()
+    phone.get_by_role("dialog").get_by_role("button", name="Dismiss").click()
+    expect(card.locator("[data-kind]")).to_have_count(1)
+    expect(card).to_contain_text("Assigned to Team 4")
     card.get_by_role("button", name="Dismiss").click()
     phone.get_by_role("textbox").fill("A typing slip")
     phone.get_by_role("dialog").get_by_role("button", name="Dismiss").click()
@@ -74,7 +80,7 @@ def test_an_alert_arrives_live_and_is_assigned_dismissed_and_reopened(phone, ser
     phone.locator("[name=status]").select_option("dismissed")
     expect(card).to_contain_text("A typing slip")
     card.get_by_role("button", name="Open again").click()
-    expect(phone.locator("#counts")).to_contain_text("To look at: 1")
+    expect(phone.locator("#counts")).to_contain_text("To look at: 2")
 
 
 def test_teams_or_costs_give_a_list_and_its_threshold_can_be_adopted(page, open_page, server):

@@ -82,6 +82,39 @@ def test_a_dismissed_alert_returns_only_with_new_evidence_and_clears_with_its_ca
     assert client.alerts(election.id).by_status == {"open": 1, "confirmed": 0, "dismissed": 0, "cleared": 1}
 
 
+def test_a_boxs_alerts_are_paged_and_assigned_together(client, election):
+    election.send(numbered(catch_up(150, 100), FINISH))
+    send_sheet(election, counts={"A": 100, "B": 150}, valid=251)
+    send_sheet(election, "b2", counts={"A": 1, "B": 1}, valid=9)
+    ranked = [("b1", "sheet_taps", 50), ("b2", "choices_sum", 7), ("b1", "choices_sum", 1)]
+    first = wait_for(client, election, ranked)[0]
+    page = client.alerts(election.id, by_box=True, limit=1)
+    assert ([alert.stake for alert in page.items], page.total) == ([50, 1], 2)
+
+    client.change_alert(election.id, first, assignee="Team 4", status="dismissed")
+    election.send(numbered({"type": "size", "ballots": 2}, catch_up(2, 2)), token=election.invite()["token"])
+    [later] = eventually(lambda: client.alerts(election.id, check="envelopes").items)
+    assert later.assignee == "Team 4"
+    wait_for(client, election, [ranked[1]], assigned=False)
+    client.change_alert(election.id, later, assignee=None)
+    assert client.alerts(election.id, assigned=True).total == 0
+
+
+@on_sqlite
+def test_a_trip_has_all_of_its_boxs_alerts_and_its_team(client, server):
+    election = counted_election(server)
+    send_sheet(
+        election, "b7", counts={"A": 75, "B": 225}, valid=301, token=election.invite(boxes=["b7"])["token"]
+    )
+    [sums] = eventually(lambda: client.alerts(election.id, check="sums").items)
+    client.change_alert(election.id, sums, assignee="Team 4")
+    client.run_drill(election.id, "president")
+    trip = client.drill_plan(election.id, "president", teams=3).items[0]
+    assert (trip.box, trip.also, trip.assignee) == ("b7", [sums.title], "Team 4")
+    client.change_alert(election.id, sums, status="confirmed")
+    assert "b7" not in [each.box for each in client.drill_plan(election.id, "president", teams=3).items]
+
+
 @on_sqlite
 def test_callers_see_and_decide_only_within_their_regions(client, election):
     for box in ("b1", "b4"):

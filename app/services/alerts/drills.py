@@ -14,9 +14,19 @@ from sqlalchemy import Connection
 from app.domain.alert_text import WEAKNESSES
 from app.domain.alerts import Thresholds
 from app.domain.errors import BadInput, Forbidden, NotFound
-from app.schemas.alerts import CaughtErrors, DrillPoint, DrillRun, Plan, RegionThreshold, ThresholdIn, Wish
+from app.schemas.alerts import (
+    CaughtErrors,
+    DrillPoint,
+    DrillRun,
+    Explained,
+    Plan,
+    RegionThreshold,
+    ThresholdIn,
+    Trip,
+    Wish,
+)
 from app.services.access import Access
-from app.services.alerts.queue import ledger_of
+from app.services.alerts.queue import ledger_of, pending_by_box, teams
 from app.services.alerts.surprises import surprise
 from app.services.alerts.wording import Translate, explained
 from app.services.board import Board, Boards
@@ -27,6 +37,7 @@ from app.stats.night import Night
 from app.stats.roc import Curve
 from app.stats.screening import Screening, screen
 from app.store import alerts, audit
+from app.store.alerts import Ledger
 
 _CURVE_POINTS = 300
 
@@ -98,21 +109,40 @@ async def plan(access: Access, contest_id: str, wish: Wish, say: Translate) -> P
     )
     if record is None or record.rehearsal != (election.phase == "rehearsal"):
         raise NotFound("no_drill", "No drill has been run for this contest yet. A coordinator can run one.")
-    known = (await ledger_of(hub, election.id)).of(contest_id)
-    decided = [
+    ledger = await ledger_of(hub, election.id)
+    return await asyncio.to_thread(_plan, await access.refreshed(), contest_id, record, ledger, wish, say)
+
+
+def _looked_into(ledger: Ledger, contest_id: str) -> list[str]:
+    """The boxes whose surprise has been decided, or whose figures are known to be off for any reason."""
+    return [
         key.box
-        for key, alert in known.items()
-        if key.check == "surprise" and alert.status in ("confirmed", "dismissed")
+        for key, alert in ledger.of(contest_id).items()
+        if (alert.status == "confirmed" and alert.finding.stake is not None)
+        or (alert.status == "dismissed" and key.check == "surprise")
     ]
-    return await asyncio.to_thread(_plan, await access.refreshed(), contest_id, record, decided, wish, say)
+
+
+def _trips(access: Access, ledger: Ledger, reasons: list[Explained], say: Translate) -> list[Trip]:
+    election, rehearsing = access.election, access.election.phase == "rehearsal"
+    pending, sent = pending_by_box(ledger, rehearsing), teams(ledger, rehearsing) if access.sees_names else {}
+    trips = []
+    for reason in reasons:
+        titles = (
+            explained(election, key.contest, access.directory.box(key.box), alert.finding, say).title
+            for key, alert in pending.get(reason.box, ())
+            if key.contest in election.contests and (key.contest, key.check) != (reason.contest, "surprise")
+        )
+        trips.append(Trip(**vars(reason), assignee=sent.get(reason.box), also=list(dict.fromkeys(titles))))
+    return trips
 
 
 def _plan(
-    access: Access, contest_id: str, record: _Record, decided: list[str], wish: Wish, say: Translate
+    access: Access, contest_id: str, record: _Record, ledger: Ledger, wish: Wish, say: Translate
 ) -> Plan:
     directory = access.directory
     mine = access.invite.scope.mask(directory) & directory.within(wish.path)
-    mine[[directory.positions[box] for box in decided]] = False
+    mine[[directory.positions[box] for box in _looked_into(ledger, contest_id)]] = False
     screening = replace(record.screening, counted=record.screening.counted & mine[record.positions])
     if not screening.counted.any():
         raise BadInput("nothing_counted", "No box here had been counted when the drill was run.")
@@ -154,7 +184,7 @@ def _plan(
         error_rate=outlook.tp[-1] / len(trial.real),
         errors=_caught_by_error(record, threshold),
         weaknesses=[say(WEAKNESSES[code]) for code in screening.weaknesses],
-        items=items,
+        items=_trips(access, ledger, items, say),
     )
 
 

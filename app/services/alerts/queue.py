@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from app.domain.alerts import Alert, AlertKey, Finding, Status
+from app.domain.alerts import Alert, AlertKey, Check, Finding, Status
 from app.domain.errors import Conflict, NotFound
 from app.schemas.alerts import AlertChange, AlertOut, AlertPage, Selection
 from app.services.access import Access
@@ -22,6 +23,7 @@ from app.store import alerts, audit
 from app.store.alerts import Ledger
 
 PerBox = tuple[NDArray[np.int64], NDArray[np.int64]]
+Listed = list[tuple[AlertKey, Alert]]
 
 _ACTIONS = {"open": "alert.reopened", "confirmed": "alert.confirmed", "dismissed": "alert.dismissed"}
 
@@ -63,9 +65,30 @@ def _urgency(finding: Finding) -> tuple[int, float]:
 
 
 @lru_cache(maxsize=4)
-def _ranked(ledger: Ledger) -> list[tuple[AlertKey, Alert]]:
+def _ranked(ledger: Ledger) -> Listed:
     every = [item for of_contest in ledger.by_contest.values() for item in of_contest.items()]
     return sorted(every, key=lambda item: (_urgency(item[1].finding), item[1].raised_at, item[0]))
+
+
+def _by_box(listed: Iterable[tuple[AlertKey, Alert]]) -> dict[str, Listed]:
+    boxes: dict[str, Listed] = {}
+    for item in listed:
+        boxes.setdefault(item[0].box, []).append(item)
+    return boxes
+
+
+def pending_by_box(ledger: Ledger, rehearsing: bool) -> dict[str, Listed]:
+    return _by_box(item for item in _ranked(ledger) if item[1].is_pending and item[1].rehearsal == rehearsing)
+
+
+@lru_cache(maxsize=4)
+def teams(ledger: Ledger, rehearsing: bool) -> dict[str, str]:
+    """Who is seeing to each box. An alert that is raised there meanwhile is theirs too."""
+    return {
+        key.box: alert.assignee
+        for key, alert in reversed(_ranked(ledger))
+        if alert.assignee and alert.is_pending and alert.rehearsal == rehearsing
+    }
 
 
 def check_selection(access: Access, wanted: Selection) -> None:
@@ -86,23 +109,34 @@ def _page(access: Access, ledger: Ledger, wanted: Selection, say: Translate) -> 
     election, directory = access.election, access.directory
     visible = [*(access.invite.scope.mask(directory) & directory.within(wanted.path)).tolist(), False]
     rehearsing, positions = election.phase == "rehearsal", directory.positions
+    sent = teams(ledger, rehearsing)
+
+    def assignee(key: AlertKey, alert: Alert) -> str | None:
+        return sent.get(key.box) if alert.is_pending else alert.assignee
+
     passing = [
         (key, alert)
         for key, alert in _ranked(ledger)
         if wanted.box in (None, key.box)
         and wanted.contest in (None, key.contest)
         and wanted.check in (None, key.check)
-        and wanted.assigned in (None, alert.assignee is not None)
+        and wanted.assigned in (None, assignee(key, alert) is not None)
         and alert.rehearsal == rehearsing
         and key.contest in election.contests
         and visible[positions.get(key.box, -1)]
     ]
     statuses = {"pending": ("open", "confirmed"), "all": get_args(Status)}.get(wanted.status, [wanted.status])
     shown = [item for item in passing if item[1].status in statuses]
+    rows, total = slice(wanted.offset, wanted.offset + wanted.limit), len(shown)
+    if wanted.by_box:
+        boxes = list(_by_box(shown).values())
+        page, total = [item for box in boxes[rows] for item in box], len(boxes)
+    else:
+        page = shown[rows]
     counts = Counter(alert.status for _, alert in passing)
     return AlertPage(
-        items=[_out(access, *item, say) for item in shown[wanted.offset : wanted.offset + wanted.limit]],
-        total=len(shown),
+        items=[_out(access, key, replace(alert, assignee=assignee(key, alert)), say) for key, alert in page],
+        total=total,
         by_status={status: counts[status] for status in get_args(Status)},
     )
 
@@ -127,18 +161,28 @@ async def decide(access: Access, key: AlertKey, change: AlertChange, say: Transl
 
 
 def _decide(connection: Connection, access: Access, key: AlertKey, change: AlertChange) -> Alert:
-    def decided(_key: AlertKey, alert: Alert | None) -> Alert:
-        if alert is None:
+    """An assignee goes to the box, and so gets its other pending alerts too."""
+    election, team = access.election, change.model_dump(include={"assignee"}, exclude_unset=True)
+    actions = set()
+
+    def decided(its_key: AlertKey, alert: Alert | None) -> Alert | None:
+        if its_key != key:
+            changed = replace(alert, **team) if alert and alert.is_pending else alert
+        elif alert is None:
             raise NotFound("unknown_alert", "This box has no such alert.")
-        if change.evidence not in (None, alert.finding.evidence):
+        elif change.evidence not in (None, alert.finding.evidence):
             raise Conflict("new_evidence", "New figures have arrived for this alert. Look at it again first.")
-        changed = replace(alert, **change.model_dump(include={"assignee", "note"}, exclude_unset=True))
-        actions = ["alert.assigned"] if changed.assignee != alert.assignee else []
-        if change.status not in (None, alert.decision):
-            changed = replace(changed, decision=change.status, reopened=False)
-            actions.append(_ACTIONS[changed.decision])
-        for action in actions:
-            audit.record(connection, access.election.id, access.invite.id, action, **key._asdict())
+        else:
+            changed = replace(alert, **team, **change.model_dump(include={"note"}, exclude_unset=True))
+            if change.status not in (None, alert.decision):
+                changed = replace(changed, decision=change.status, reopened=False)
+                actions.add(_ACTIONS[changed.decision])
+        if alert and changed and changed.assignee != alert.assignee:
+            actions.add("alert.assigned")
         return changed
 
-    return alerts.amend(connection, access.election.id, [key], decided)[key]
+    of_box = [AlertKey(contest, key.box, check) for contest in election.contests for check in get_args(Check)]
+    after = alerts.amend(connection, election.id, of_box if team else [key], decided)
+    for action in sorted(actions):
+        audit.record(connection, election.id, access.invite.id, action, **key._asdict())
+    return after[key]

@@ -51,7 +51,7 @@ async def follow_alerts(
 async def change_alert(
     access: Coordinator, say: Say, box: str, contest: str, check: Check, change: AlertChange
 ) -> AlertOut:
-    """Assigns, confirms, dismisses or reopens an alert. A decision holds until the evidence changes."""
+    """Confirms, dismisses or reopens an alert, or assigns its box. A decision holds until the evidence changes."""
     return await queue.decide(access, AlertKey(contest, box, check), change, say)
 
 

@@ -1,4 +1,4 @@
-// One alert: what was seen, what was expected, the innocent causes, and what a coordinator can do about it.
+// One box's alerts: what was seen, what was expected, the innocent causes, and what a coordinator can do about them.
 import { api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
@@ -6,7 +6,7 @@ import { number, t, time } from "../lib/i18n.js";
 import { showItems } from "../lib/list.js";
 import { electionApi, page } from "../lib/page.js";
 
-/** @typedef {Record<string, any>} Alert The API's; a drill's has no `status`. */
+/** @typedef {Record<string, any>} Alert The API's; a drill's has no `status`, and names the box's others in `also`. */
 
 /** @type {Record<string, [string, string]>} */
 export const STATUSES = {
@@ -24,75 +24,98 @@ const boxPath = ({ box, contest }) => `/boxes/${box}/contests/${contest}`;
 /** @param {Alert} alert @param {object} change */
 const send = (alert, change) => api("PATCH", `${electionApi}${boxPath(alert)}/alerts/${alert.check}`, change);
 
+/** Those that are given, each once. @param {Alert[]} alerts @param {string} name @returns {string[]} */
+const distinct = (alerts, name) => [...new Set(alerts.map((alert) => alert[name]).filter(Boolean))];
+
 /** @param {Alert} alert */
+function titleOf(alert) {
+  const { contests } = page.election;
+  return [alert.title, contests.length > 1 && contests.find(({ id }) => id === alert.contest)?.name].filter(Boolean).join(" · ");
+}
+
+/** The server gives the team the box's other alerts too. @param {Alert} alert */
 async function assign(alert) {
   const field = h("input", { name: "assignee", maxlength: 200, value: alert.assignee, autofocus: true });
-  const answer = await ask(t("Assign this alert"), [h("label", {}, t("Team or person; leave empty for nobody"), field)], { confirm: t("Assign") });
+  const title = t("Assign box {number}", { number: alert.number });
+  const answer = await ask(title, [h("label", {}, t("Team or person; leave empty for nobody"), field)], { confirm: t("Assign") });
   if (answer) await send(alert, { assignee: field.value.trim() || null });
 }
 
-/** @param {Alert} alert @param {string} status @param {string} question @param {string} confirm */
-async function decide(alert, status, question, confirm) {
-  const field = h("textarea", { name: "note", maxlength: 4000, rows: 3 }, alert.note);
+/** @param {Alert[]} alerts @param {string} status @param {string} question @param {string} confirm */
+async function decide(alerts, status, question, confirm) {
+  const ticks = alerts.map(() => h("input", { type: "checkbox", checked: true }));
+  const which = alerts.length > 1 && h("div", { class: "stack tight" }, alerts.map((alert, place) => h("label", { class: "check" }, ticks[place], titleOf(alert))));
+  const field = h("textarea", { name: "note", maxlength: 4000, rows: 3 }, distinct(alerts, "note").join("\n"));
   const remark = h("p", { class: "muted small" }, t("It is opened again only if the box’s figures change."));
-  const answer = await ask(question, [h("label", {}, t("What did you find? (optional)"), field), remark], { confirm });
-  if (answer) await send(alert, { status, note: field.value.trim() || null, evidence: alert.evidence });
+  if (!(await ask(question, [which, h("label", {}, t("What did you find? (optional)"), field), remark], { confirm }))) return;
+  const note = field.value === field.defaultValue ? {} : { note: field.value.trim() || null };
+  await Promise.all(alerts.filter((_, place) => ticks[place].checked).map((alert) => send(alert, { status, ...note, evidence: alert.evidence })));
 }
 
-/** @param {Alert} alert */
-function actions(alert) {
-  /** @param {string} action @param {string} label @param {() => unknown} onclick */
-  const button = (action, label, onclick) => h("button", { type: "button", class: "small", "data-action": action, onclick }, label);
-  const reopen = button("reopen", t("Open again"), () => send(alert, { status: "open" }));
-  if (alert.status === "dismissed") return [reopen];
+/** @param {Alert[]} alerts */
+function actions(alerts) {
+  /** @param {string} action @param {string} label @param {string[]} statuses @param {(those: Alert[]) => unknown} act */
+  function button(action, label, statuses, act) {
+    const those = alerts.filter((alert) => statuses.includes(alert.status));
+    return those.length > 0 && h("button", { type: "button", class: "small", "data-action": action, onclick: () => act(those) }, label);
+  }
   return [
-    button("assign", t("Assign"), () => assign(alert)),
-    alert.status === "open" ? button("confirm", t("Confirm"), () => decide(alert, "confirmed", t("Is the problem real?"), t("Confirm"))) : reopen,
-    button("dismiss", t("Dismiss"), () => decide(alert, "dismissed", t("Is there nothing to follow up?"), t("Dismiss"))),
+    button("assign", t("Assign"), ["open", "confirmed"], ([first]) => assign(first)),
+    button("confirm", t("Confirm"), ["open"], (those) => decide(those, "confirmed", t("Is the problem real?"), t("Confirm"))),
+    button("reopen", t("Open again"), ["confirmed", "dismissed"], (those) => Promise.all(those.map((alert) => send(alert, { status: "open" })))),
+    button("dismiss", t("Dismiss"), ["open", "confirmed"], (those) => decide(those, "dismissed", t("Is there nothing to follow up?"), t("Dismiss"))),
   ];
 }
 
 /** @param {Alert} alert */
 function place(alert) {
-  const contest = page.election.contests.length > 1 && page.election.contests.find(({ id }) => id === alert.contest)?.name;
   const link = h("a", { href: `/e/${page.election.id}${boxPath(alert)}` }, t("Box {number}", { number: alert.number }));
-  return h("p", {}, link, " · ", [alert.path.join(" / "), alert.school, contest].filter(Boolean).join(" · "));
+  return h("div", {}, h("h3", {}, link), h("p", { class: "small" }, [alert.path.join(" / "), alert.school].filter(Boolean).join(" · ")));
 }
 
 /** @param {Alert} alert */
 function state(alert) {
   const [label, tone] = STATUSES[alert.status];
+  return [h("span", { class: `badge ${tone}` }, label), alert.reopened && h("span", { class: "badge" }, t("New evidence")), h("span", { class: "muted small" }, time(alert.cleared_at ?? alert.raised_at))];
+}
+
+/** @param {Alert} alert */
+function reason(alert) {
+  /** @param {string} label @param {string} text */
+  const part = (label, text) => h("div", {}, h("p", { class: "muted small" }, label), h("p", {}, text));
+  const score = alert.score !== null && h("span", { class: "muted small" }, t("Score {score}", { score: number(alert.score, 1) }));
   return h(
     "div",
-    { class: "row small" },
-    h("span", { class: `badge ${tone}` }, label),
-    alert.reopened && h("span", { class: "badge" }, t("New evidence")),
-    h("span", { class: "muted" }, time(alert.cleared_at ?? alert.raised_at)),
-    alert.assignee && h("span", {}, t("Assigned to {name}", { name: alert.assignee })),
+    { class: "stack tight divided", "data-kind": alert.kind },
+    h("div", { class: "row" }, h("b", {}, titleOf(alert)), alert.status && state(alert), score),
+    h("div", { class: "columns", style: "--column:16rem;row-gap:8px" }, part(t("What was seen"), alert.seen), part(t("What was expected"), alert.expected), part(t("Innocent causes"), alert.causes)),
   );
 }
 
-/** @param {Alert} alert @param {boolean} withPlace */
-function card(alert, withPlace) {
-  /** @param {string} label @param {string} text */
-  const part = (label, text) => h("div", {}, h("p", { class: "muted small" }, label), h("p", {}, text));
-  const stake = alert.stake !== null && h("p", { class: "small" }, h("b", { class: "figure" }, number(alert.stake)), " ", alert.stake === 1 ? t("vote at stake") : t("votes at stake"));
-  const score = alert.score !== null && h("span", { class: "muted small" }, t("Score {score}", { score: number(alert.score, 1) }));
+/** @param {Alert[]} alerts Of one box, the most urgent first. @param {boolean} withPlace */
+function card(alerts, withPlace) {
+  // The largest, not the sum: one slip often fails several checks.
+  const [{ box, stake, also }] = alerts;
+  const atStake = stake !== null && h("p", { class: "small" }, h("b", { class: "figure" }, number(stake)), " ", stake === 1 ? t("vote at stake") : t("votes at stake"));
+  const teams = distinct(alerts, "assignee").join(", ");
   return h(
     "article",
-    { class: "card stack tight", "data-box": alert.box, "data-kind": alert.kind },
-    h("div", { class: "row spread" }, h("div", {}, h("h3", {}, alert.title), withPlace && place(alert)), stake),
-    h("div", { class: "columns", style: "--column:16rem;row-gap:8px" }, part(t("What was seen"), alert.seen), part(t("What was expected"), alert.expected), part(t("Innocent causes"), alert.causes)),
-    alert.note && h("p", { class: "notice small", style: "white-space:pre-line" }, alert.note),
-    h("div", { class: "row spread" }, h("div", { class: "row" }, alert.status && state(alert), score), mayDecide && alert.status && alert.status !== "cleared" && h("div", { class: "row" }, actions(alert))),
+    { class: "card stack tight", "data-box": box },
+    h("div", { class: "row spread" }, withPlace && place(alerts[0]), atStake),
+    alerts.map(reason),
+    also?.length > 0 && h("p", { class: "notice small" }, t("Also in the queue for this box: {alerts}", { alerts: also.join(" · ") })),
+    distinct(alerts, "note").map((note) => h("p", { class: "notice small", style: "white-space:pre-line" }, note)),
+    h("div", { class: "row spread" }, h("span", { class: "small" }, teams && t("Assigned to {name}", { name: teams })), mayDecide && h("div", { class: "row" }, actions(alerts))),
   );
 }
 
 /**
+ * A card for each box.
  * @param {HTMLElement} list
  * @param {Alert[]} alerts
  * @param {{withPlace?: boolean, empty?: string}} [options]
  */
 export function showCards(list, alerts, { withPlace = true, empty = "" } = {}) {
-  showItems(list, alerts, (alert) => card(alert, withPlace), empty);
+  const boxes = distinct(alerts, "box").map((id) => alerts.filter(({ box }) => box === id));
+  showItems(list, boxes, (its) => card(its, withPlace), empty);
 }

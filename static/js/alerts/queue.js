@@ -19,7 +19,7 @@ function watch({ path }) {
   const filters = Object.fromEntries(selects.map(({ name, value }) => [name, value]));
   find("#to-drill", HTMLAnchorElement).href = withQuery(`/e/${page.election.id}/alerts/drill`, { contest: filters.contest, path });
   stop();
-  stop = follow(withQuery(`${electionApi}/alerts/live`, { ...filters, path, ...pageInQuery(PAGE_SIZE) }), show, find("#live"));
+  stop = follow(withQuery(`${electionApi}/alerts/live`, { ...filters, path, by_box: true, ...pageInQuery(PAGE_SIZE) }), show, find("#live"));
 }
 
 /** @param {{items: import("./card.js").Alert[], total: number, by_status: Record<string, number>}} answer */
