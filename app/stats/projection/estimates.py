@@ -42,7 +42,7 @@ def estimate(
         share, rest = votes / valid, to_come / np.maximum(valid_left, _TINY)
         doubt = np.sqrt(ballots.variances[depth]) / np.maximum(left, _TINY)
 
-        variance = room(rest) * outlook.variances[depth]
+        variance = room(rest) * outlook.variances[depth] + outlook.untried[depth]
         # More or fewer ballots than expected shift the total towards or away from the votes to come.
         variance += ((rest - share) * valid_left * doubt[:, None]) ** 2
         # Votes that a box cannot hold stand as counted, but may well be corrected.

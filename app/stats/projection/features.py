@@ -26,6 +26,8 @@ COMMON_NOISE, ODD_NOISE = 1, 2
 class Design:
     features: Floats
     """(boxes, columns). The first is the intercept."""
+    means: Floats
+    """(columns, outcomes): the prior mean of each coefficient."""
     scales: Floats
     """The prior standard deviation of each coefficient."""
     relative: Floats
@@ -97,14 +99,21 @@ def share_design(traits: Traits, regions: Regions, settings: Settings) -> Design
     for level, scale in zip(regions.dividing[::-1], (settings.neighbours, settings.district), strict=False):
         blocks.append((regions.average(level, leanings[:, :4], voters) - leanings[:, :4], 10 * scale, True))
     blocks += [(column, settings.urbanity, True) for column in _urbanity(traits, regions)]
+    features, scales, relative = _assemble(traits.weights, blocks)
+    leaning_columns = list(range(first_leaning, first_leaning + leanings.shape[1]))
+    means = np.zeros((len(scales), traits.carried.shape[1]))
+    means[leaning_columns] = traits.carried
     return Design(
-        *_assemble(traits.weights, blocks),
+        features,
+        means,
+        scales,
+        relative,
         slopes=slopes,
         noise=np.column_stack([np.ones(len(voters)), traits.oddness**2, traits.mismatch, traits.coarse]),
         noise_guess=np.array([0.5, 4e-4, 0.1, 2e-3, 0.02]),
         least_spread=0.015 + 0.1 * float(traits.weights @ traits.unknown),
         size_columns=[1, *range(first_size, first_leaning)],
-        leaning_columns=list(range(first_leaning, first_leaning + leanings.shape[1])),
+        leaning_columns=leaning_columns,
     )
 
 
@@ -124,6 +133,7 @@ def turnout_design(traits: Traits, regions: Regions) -> Design:
     scales[0] = 0.15
     return Design(
         features,
+        np.zeros((len(scales), 1)),
         scales,
         relative,
         slopes=[],

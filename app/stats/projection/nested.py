@@ -2,7 +2,7 @@
 
     outcome[i] = features[i] @ (coefficients + effects of the regions that hold box i) + noise[i]
 
-Everything is Gaussian with mean zero and known variance. A region's effect covers only the leading features,
+Everything is Gaussian with known variance. A region's effect covers only the leading features,
 the first of which is the intercept. The outcome has several columns that share all variances, so they share one
 solve. Regions are eliminated from the smallest up, which is exact and takes time linear in the boxes.
 """
@@ -22,6 +22,8 @@ class Variances:
     """One for each feature."""
     effects: Sequence[Floats]
     """For each level, one for each leading feature whose coefficient varies between that level's regions."""
+    around: Floats | float = 0.0
+    """(features, outcome columns): the coefficients' means. Those of the effects are zero."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class NestedRegression:
         p = features.shape[1]
         gram = self._eliminate(np.hstack([features, outcome]), precision, regions.of_box[boxes])
         self.covariance: Floats = np.asarray(np.linalg.inv(gram[:, :p] + np.diag(1 / prior.coefficients)))
-        self.coefficients: Floats = self.covariance @ gram[:, p:]
+        self.coefficients: Floats = self.covariance @ (
+            gram[:, p:] + prior.around / prior.coefficients[:, None]
+        )
         self.effects: list[Floats] = []
         """For each level, the posterior means: (slots, varying features, outcome columns)."""
         for index, level in enumerate(self._levels):

@@ -29,7 +29,7 @@ _CHANCE_ALLOWANCE = 3
 _REGION_TAILS = 1.3
 """Variances are learned with outliers clipped. Those cancel in the total, but not within one region."""
 _LAST_BOXES = 0.8
-"""The further part of the boxes' own noise in the total. It matters late, when few are left and none cancel."""
+"""The further part of the boxes' own noise in a sum. It matters late, when few are left and none cancel."""
 _CLIPPED_AT = 3.0
 _NO_VARIANCE = 1e-12
 
@@ -118,7 +118,7 @@ class Fitter:
         guess = spreads.of_boxes(design, sample.boxes, sample.size)
         least = design.noise_guess / min(1 + np.sum((guess / (guess + sample.unread)) ** 2) / 2, 100)
         for _ in range(_LEARNING_STEPS if len(sample.boxes) else 0):
-            prior = Variances(design.scales[plain] ** 2, list(spreads.levels[:, None]))
+            prior = Variances(design.scales[plain] ** 2, list(spreads.levels[:, None]), design.means[plain])
             fit = self._solve(sample, features, spreads, prior, fit, emphasis=0)
             noise = np.maximum(self._noise_variances(fit, sample, sources), least)
             spreads = Spreads(self._level_variances(fit), noise)
@@ -134,13 +134,13 @@ class Fitter:
         features = design.features[sample.boxes]
         # Outliers are judged without the flexible columns, which could bend to fit them.
         plain = design.relative == 0
-        stiff, fit = Variances(variances[plain], list(spreads.levels[:, None])), None
+        stiff, fit = Variances(variances[plain], list(spreads.levels[:, None]), design.means[plain]), None
         for _ in range(2):
             fit = self._solve(sample, features[:, plain], spreads, stiff, fit, emphasis=0)
         assert fit is not None
         wary = spreads.noise.copy()
         wary[ODD_NOISE] *= self._settings.odd_caution
-        flexible = Variances(variances, effects)
+        flexible = Variances(variances, effects, design.means)
         final = self._solve(
             sample, features, replace(spreads, noise=wary), flexible, fit, self._settings.size_emphasis
         )
@@ -151,12 +151,11 @@ class Fitter:
         regions = self._regions
         own = fit.regression.variance_of_sums(self._design.features, weights, noise)
         variances = []
-        for depth, (variance, weight) in enumerate(zip(own, regions.sums(weights), strict=True)):
-            if any(level < depth for level in regions.dividing):
-                widened = _REGION_TAILS * variance
-            else:
-                widened = variance + _LAST_BOXES * noise.sum()
-            variances.append(fit.caution * (widened + shared * weight**2))
+        for depth, (variance, weight, loose) in enumerate(
+            zip(own, regions.sums(weights), regions.sums(noise), strict=True)
+        ):
+            tails = _REGION_TAILS if any(level < depth for level in regions.dividing) else 1
+            variances.append(fit.caution * (tails * variance + _LAST_BOXES * loose + shared * weight**2))
         return variances
 
     def _solve(

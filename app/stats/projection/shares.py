@@ -10,6 +10,7 @@ import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.night import Night
+from app.stats.projection.absent import absence_variances
 from app.stats.projection.arrival import room_for_bias, size_gap
 from app.stats.projection.ballots import Ballots
 from app.stats.projection.features import share_design
@@ -21,6 +22,7 @@ from app.stats.projection.selection import weigh_selection
 from app.stats.projection.settings import Settings
 from app.stats.projection.strays import weigh_strays
 from app.stats.projection.traits import Traits
+from app.stats.projection.untried import weigh_untried
 
 _RUN_REFINEMENTS = 3
 _RUN_BIAS = 0.5
@@ -35,6 +37,8 @@ class Outlook:
     """(boxes, choices), expected."""
     variances: list[Floats]
     """For every depth, (regions, choices): of the votes left, for each unit of `room`."""
+    untried: list[Floats]
+    """A further variance of the same, which holds however little room a choice seems to have."""
     predictions: BoxPredictions
     outliers: Ints
 
@@ -49,7 +53,12 @@ class Outlook:
 
         spreads = np.sqrt(blend(self.predictions.spreads**2, without.predictions.spreads**2))
         variances = list(map(blend, self.variances, without.variances))
-        return replace(self, variances=variances, predictions=replace(self.predictions, spreads=spreads))
+        untried = [
+            told * own + (1 - told) * other for own, other in zip(self.untried, without.untried, strict=True)
+        ]
+        return replace(
+            self, variances=variances, untried=untried, predictions=replace(self.predictions, spreads=spreads)
+        )
 
 
 def room(shares: Floats) -> Floats:
@@ -98,7 +107,8 @@ def expect_votes(
         sample = replace(sample, outcome=np.vstack([shares, refined]) - centre)
         fit = fitter.fit(sample, fit.spreads)
 
-    final = _as_shares(fit.regression.mean(design.features, slice(None)) + centre)
+    untried = weigh_untried(design, traits, fit, boxes)
+    final = _as_shares(fit.regression.mean(design.features, slice(None)) + centre - untried.shift())
     predicted, error = final.copy(), fit.regression.variance(design.features, slice(None))
     predicted[boxes], error[boxes] = _as_shares(fit.held_out + centre), fit.held_out_variance
     dispersion = _dispersion(predicted)
@@ -132,8 +142,12 @@ def expect_votes(
     variances = [variance[:, None] * volatility for variance in variances]
     spreads = room(predicted) * volatility
     spreads *= (fit.caution * _BOX_TAILS * error / row_sums(spreads))[:, None]
-    predictions = BoxPredictions(predicted, np.sqrt(spreads), ballots.invalid_share)
-    return Outlook(votes_left, variances, predictions, boxes[fit.trust < DISTRUSTED])
+    predictions = BoxPredictions(
+        predicted, np.sqrt(spreads + untried.variance_of_boxes()), ballots.invalid_share
+    )
+    outliers = boxes[fit.trust < DISTRUSTED]
+    doubts = untried.variance_of_sums(regions, at_stake), absence_variances(night, regions, boxes, at_stake)
+    return Outlook(votes_left, variances, list(map(np.add, *doubts)), predictions, outliers)
 
 
 def _volatility(fit: Fit, sample: Sample, typical: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """What is known about every box before the count: its electorate, its surroundings and its previous result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,10 @@ class Traits:
     """Each box's part of all voters."""
     leanings: Floats
     """(boxes, components): the principal components of the previous shares, the widest first."""
+    carried: Floats
+    """(components, choices): how the shares would follow the leanings if everybody voted as before."""
+    gone: Floats
+    """(components, previous choices that do not stand again): how those choices' shares follow them."""
     previous_turnout: Floats
     unknown: Flags
     """Boxes without any previous result."""
@@ -72,12 +77,17 @@ def describe(night: Night, regions: Regions) -> Traits | None:
         smallest = regions.dividing[-1]
         settlement = np.log(regions.total(smallest, voters) / (weights @ voters) + 2) / 2
         oddness = np.clip(1 - voters / (0.8 * regions.average(smallest, voters, voters)), 0, 1)
+    leanings, directions = _leanings(previous.votes, np.where(unknown, 0, weights))
+    transfers = _transfers(night.predecessors, len(directions), night.counts.shape[1])
+    gone = [place for place in range(len(directions)) if place not in night.predecessors]
     return Traits(
         voters=voters,
         guessed=np.isnan(registered),
         blind=np.isnan(registered) & unknown,
         weights=weights,
-        leanings=_leanings(previous.votes, np.where(unknown, 0, weights)),
+        leanings=leanings,
+        carried=directions.T @ transfers,
+        gone=directions[gone].T,
         previous_turnout=np.where(with_turnout, turnout, usual),
         unknown=unknown,
         coarse=unknown | (previous.depth < np.bincount(previous.depth, voters).argmax()),
@@ -129,13 +139,25 @@ def _voters(night: Night, registered: Floats, regions: Regions) -> Floats | None
     return np.maximum(voters, 1.0)
 
 
-def _leanings(votes: Floats, weights: Floats) -> Floats:
+def _leanings(votes: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The components, and the (previous choices, components) directions that they lie in."""
     if not weights.any():
-        return np.zeros((len(votes), 0))
+        return np.zeros((len(votes), 0)), np.zeros((votes.shape[1], 0))
     totals = row_sums(votes)[:, None]
     weights = weights / weights.sum()
     overall = (weights / np.maximum(totals[:, 0], 1e-9)) @ votes
     centred = (votes - totals * overall) / (totals + _SMOOTHING_VOTES)
     centred[weights == 0] = 0
     variances, directions = np.linalg.eigh((centred * weights[:, None]).T @ centred)
-    return np.asarray(centred @ directions[:, variances > 1e-10][:, ::-1][:, :_MOST_COMPONENTS])
+    directions = directions[:, variances > 1e-10][:, ::-1][:, :_MOST_COMPONENTS]
+    return centred @ directions, directions
+
+
+def _transfers(predecessors: Sequence[int | None], previous: int, choices: int) -> Floats:
+    """(previous choices, choices). A choice that is gone leaves its voters to the new ones, or else to all."""
+    heirs = np.array([place is None for place in predecessors]) if None in predecessors else np.ones(choices)
+    transfers = np.tile(heirs / heirs.sum(), (previous, 1))
+    for choice, place in enumerate(predecessors):
+        if place is not None and previous:
+            transfers[place] = np.arange(choices) == choice
+    return transfers

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from app.stats.night import RunReport
+from app.stats.night import Night, Previous, RunReport
 from app.stats.projection import project
 from app.stats.replay import with_finished
 from app.stats.runs import Block
@@ -113,3 +113,50 @@ def test_one_choices_runs_do_not_narrow_the_others():
     narrowing = ((after.high - after.low) / (before.high - before.low))[0]
     assert narrowing[0] < 0.7
     assert_allclose(narrowing[1:], 1, atol=0.1)
+
+
+def with_regional_party(predecessors):
+    """The third choice wins 55% in the first of ten regions, and stands nowhere else. Nothing swings."""
+    rng, region = np.random.default_rng(0), np.arange(1000) // 100
+    first, third = rng.normal(0.52, 0.08, 1000), np.where(region == 0, rng.normal(0.55, 0.02, 1000), 0)
+    shares = np.column_stack([first * (1 - third), (1 - first) * (1 - third), third])
+    before, counts, voters = rng.multinomial(300, shares), rng.multinomial(300, shares), np.full(1000, 400.0)
+    return Night(
+        regions=region[:, None],
+        registered=voters,
+        previous=Previous(before.astype(float), voters, np.full(1000, 2)),
+        counts=counts,
+        invalid=np.zeros(1000, dtype=int),
+        size=np.full(1000, 300.0),
+        complete=np.ones(1000, dtype=bool),
+        reported_at=np.full(1000, np.nan),
+        predecessors=predecessors,
+    )
+
+
+@pytest.mark.parametrize("predecessors", [(0, 1, 2), (0, 1, None)], ids=["same name", "renamed"])
+def test_a_regional_party_keeps_its_voters_until_its_region_reports(predecessors):
+    night = with_regional_party(predecessors)
+    projection = project(with_finished(night, np.arange(100, 1000, 2)))
+    assert_allclose(projection.estimates[0].share[0], final_shares(night), atol=0.01)
+    assert projection.estimates[1].share[0, 2] == pytest.approx(0.55, abs=0.03)
+    assert projection.boxes.shares[:100, 2].mean() == pytest.approx(0.55, abs=0.03)
+
+
+@pytest.mark.parametrize("known", ["same name", "no name in common", "no previous result"])
+def test_a_regional_party_is_not_ruled_out_before_its_region_reports(known):
+    night = with_regional_party((0, 1, 2) if known == "same name" else (None,) * 3)
+    if known == "no previous result":
+        night = replace(night, previous=None)
+    whole, regional = project(with_finished(night, np.arange(100, 1000, 2))).estimates
+    assert holds(whole, night).all()
+    assert regional.high[0, 2] > 0.55
+    assert regional.high[1:, 2].max() < 0.01
+
+
+@pytest.mark.parametrize("predecessors", [(0, 1, 2), (None,) * 3], ids=["same name", "no name in common"])
+def test_a_regional_party_is_not_taken_for_a_national_one_while_only_its_region_has_reported(predecessors):
+    night = with_regional_party(predecessors)
+    found = total(with_finished(night, np.arange(90)))
+    assert holds(found, night).all()
+    assert found.win[0, 2] < (0.7 if None in predecessors else 0.25)
