@@ -17,7 +17,7 @@ from app.store.tallies import tallies
 from app.store.writer import MAX_WAITING_EVENTS
 from benchmarks.load.phones import ask
 from tests.support.load import assert_all_arrives_once, crowd
-from tests.support.server import ADMIN_TOKEN, expect_status, numbered
+from tests.support.server import ADMIN_TOKEN, eventually, expect_status, numbered
 
 
 def test_every_phone_reconnects_at_once_and_sends_its_backlog_twice(server):
@@ -35,14 +35,21 @@ def test_every_phone_reconnects_at_once_and_sends_its_backlog_twice(server):
 
 def test_a_full_queue_answers_503_at_once_and_loses_nothing(sqlite_server):
     server = sqlite_server
-    election, phones = crowd(server, MAX_WAITING_EVENTS // 900 + 30)
+    election, phones = crowd(server, MAX_WAITING_EVENTS // 900 + 45)
 
     async def flood(stalled_disk):
-        sending = [asyncio.ensure_future(ask(server.port, phone.request(900))) for phone in phones]
+        def send(some):
+            return [asyncio.ensure_future(ask(server.port, phone.request(900))) for phone in some]
+
+        sending = send(phones[:-15])
         refused, _ = await asyncio.wait(sending, return_when=asyncio.FIRST_COMPLETED)
         status, head, _ = refused.pop().result()
         assert (status, b"retry-after: 2" in head) == (503, True)
-        assert server.http.get("/readyz").status_code == 503
+        # Once, as the writer takes its first group and stalls, there is room again.
+        was_ready = server.http.get("/readyz").status_code == 200
+        sending += send(phones[-15:])
+        if was_ready:
+            await asyncio.to_thread(eventually, lambda: server.http.get("/readyz").status_code == 503)
         stalled_disk.rollback()
         return await asyncio.gather(*sending)
 
