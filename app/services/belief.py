@@ -48,7 +48,7 @@ def believe(
     if count.size is not None and ballots > count.size:
         flags.append("over_size")
     left = 0 if count.finished else None if count.size is None else max(count.size - ballots, 0)
-    invalid = Beta(prior.invalid_weights[0] + count.invalid, prior.invalid_weights[1] + valid)
+    invalid = prior.invalid_share(count.invalid, valid)
     valid_left = _valid_among(left, invalid) if left is not None else _unknown_rest(prior, valid)
 
     trust, doubt, withheld = 1.0, 0.0, None

@@ -8,9 +8,11 @@ from scipy.special.cython_special import ndtri
 from app.domain.tally import Count
 from app.schemas.forecast import ChoiceForecast, FinalForecast, Forecast, RateForecast
 from app.services.belief import Belief, believe
+from app.stats.combinatorics import Floats
+from app.stats.posterior import Posterior
 from app.stats.prior import Prior
 from app.stats.rate import Rate
-from app.stats.winning import win_chances
+from app.stats.winning import win_chances, win_chances_beside_runs
 
 _NEVER_SURE = 1e-6
 
@@ -30,7 +32,7 @@ def summarise(choices: Sequence[str], belief: Belief, prior: Prior, level: float
     rates = [known[id(posterior)] for posterior in belief.posteriors]
     if len(rates) < len(choices):
         rates.append(rates[0].mirrored())
-    finals = [None] * len(choices) if belief.left is None else _finals(belief, belief.left, level)
+    finals = [None] * len(choices) if belief.left is None else _finals(belief, prior, belief.left, level)
     summaries: dict[str, ChoiceForecast] = {
         choice: {"rate": _rate_forecast(rate), "final": final}
         for choice, rate, final in zip(choices, rates, finals, strict=True)
@@ -43,7 +45,7 @@ def _rate_forecast(rate: Rate) -> RateForecast:
     return {"mean": mean, "mode": mode, "interval": [*interval], "hdi": [*hdi], "beta": [*beta]}
 
 
-def _finals(belief: Belief, left: int, level: float) -> list[FinalForecast]:
+def _finals(belief: Belief, prior: Prior, left: int, level: float) -> list[FinalForecast]:
     posteriors, votes, valid_left = belief.posteriors, belief.votes, belief.valid_left
     valid = sum(votes) + valid_left
     means = [posterior.mean for posterior in posteriors]
@@ -59,7 +61,9 @@ def _finals(belief: Belief, left: int, level: float) -> list[FinalForecast]:
     share, variance = belief.invalid.moments()
     invalid_error = ndtri((1 + level) / 2) * math.sqrt(left * (share * (1 - share) + (left - 1) * variance))
     finals: list[FinalForecast] = []
-    for seen, mean, (low, high), win in zip(votes, means, bounds, _wins(belief, means, left), strict=True):
+    for seen, mean, (low, high), win in zip(
+        votes, means, bounds, _wins(belief, prior, means, left), strict=True
+    ):
         fewest, most = (0, left) if belief.withheld else (low, high)
         if invalid_error and not belief.withheld:
             error = invalid_error * mean / valid_left
@@ -85,7 +89,7 @@ def _adding_up(means: list[float], variances: list[float], total: int) -> list[f
     return [mean * scale for mean in moved]
 
 
-def _wins(belief: Belief, means: list[float], left: int) -> list[float | None]:
+def _wins(belief: Belief, prior: Prior, means: list[float], left: int) -> list[float | None]:
     """Only what is counted and what is left can make a win certain, or impossible."""
     posteriors, votes, valid_left = belief.posteriors, belief.votes, belief.valid_left
     *_, second, first = sorted([0, *votes])
@@ -97,9 +101,16 @@ def _wins(belief: Belief, means: list[float], left: int) -> list[float | None]:
             posteriors[1].chance_above(valid_left / 2) if posteriors[1:] else posteriors[0].chance_below(tie)
         )
         chances = [posteriors[0].chance_above(tie), other]
+    elif not any(votes) and 0 < len(known := _from_runs(posteriors)) < len(votes):
+        rates = [prior.rough_rate(place) for place in range(len(votes))]
+        chances = win_chances_beside_runs(known, rates, valid_left)
     else:
         chances = win_chances(votes, means, [posterior.variance for posterior in posteriors], valid_left)
     return [
         0.0 if seen + left <= first else None if belief.withheld else min(chance, 1 - _NEVER_SURE)
         for seen, chance in zip(votes, chances, strict=True)
     ]
+
+
+def _from_runs(posteriors: list[Posterior]) -> dict[int, Floats]:
+    return {place: posterior.to_come for place, posterior in enumerate(posteriors) if posterior.from_blocks}

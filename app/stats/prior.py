@@ -23,6 +23,7 @@ FLAT_WEIGHT = 2.0
 
 _DEGREES_OF_FREEDOM = 4
 _PREDICTED_INVALID_WEIGHT = 100.0
+_INVALID_SCEPTICISM = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,14 @@ class Prior:
         if not self.shares:
             return self.beta(choice)
         return Beta.matching(min(max(self.shares[choice], 0.001), 0.999), self.spreads[choice] ** 2 + 1e-6)
+
+    def invalid_share(self, invalid: int, valid: int) -> Beta:
+        """After so many ballots of each kind."""
+        expected, against = self.invalid_weights
+        if invalid and not expected:
+            # Most boxes hold few, so an invalid first ballot does not stand for a third of the box. Many do tell.
+            against += _INVALID_SCEPTICISM / invalid**2
+        return Beta(expected + invalid, against + valid)
 
     def log_final(self, choice: int, valid: int, start: int, stop: int) -> Floats:
         """The log chance, up to a constant, of each final count in a range, in a box of `valid` votes."""

@@ -2,16 +2,17 @@
 
 The votes to come are Dirichlet-multinomial, which is the same as independent counts tied to one total. With
 many ballots left the tie hardly changes who leads, so the chance is one integral over independent
-Gamma-shaped counts. With few left it does, and the rest of the count is dealt out many times from a fixed
-seed.
+Gamma-shaped counts. With few left it does, and so it does beside a choice that longest runs pin down. Then
+the rest of the count is dealt out many times from a fixed seed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import gammainc
 
 from app.stats.combinatorics import WHOLE_NUMBERS, Floats
+from app.stats.rate import Beta
 
 _FEW_LEFT = 24
 _DEALS = 4_000
@@ -67,7 +68,27 @@ def _dealt(held: Floats, mean: Floats, spread: Floats, left: int) -> Floats:
     weight = max((left - excess) / max(excess - 1, 1e-4), 1.0) if left > 1 else 1e4
     random = np.random.default_rng(0)
     rates = random.dirichlet(np.append(mean, max(left - mean.sum(), 1e-9)) * weight / left, _DEALS)
-    finals = held + random.multinomial(left, rates)[:, :-1]
+    return _leading(held + random.multinomial(left, rates)[:, :-1])
+
+
+def win_chances_beside_runs(known: Mapping[int, Floats], rates: Sequence[Beta], valid: int) -> list[float]:
+    """For some choices the chance of each final count is `known`. The others divide the rest, by their `rates`."""
+    random, finals = np.random.default_rng(0), np.zeros((_DEALS, len(rates)))
+    for choice, chances in known.items():
+        finals[:, choice] = random.choice(len(chances), _DEALS, p=chances)
+    others = [choice for choice in range(len(rates)) if choice not in known]
+    weight_for, weight_against = np.array([rates[choice] for choice in others]).T
+    parts = random.gamma(weight_for, 1 / (weight_for + weight_against), (_DEALS, len(others))) + 1e-300
+    rest = np.maximum(valid - finals.sum(axis=1), 0).astype(int)
+    finals[:, others] = random.multinomial(rest, parts / parts.sum(axis=1, keepdims=True))
+    leading = _leading(finals)
+    for rate in {rates[choice] for choice in others}:
+        alike = [choice for choice in others if rates[choice] == rate]
+        leading[alike] = leading[alike].mean()
+    return list(leading.tolist())
+
+
+def _leading(finals: Floats) -> Floats:
     leads = finals == finals.max(axis=1, keepdims=True)
     chances: Floats = leads[leads.sum(axis=1) == 1].sum(axis=0) / _DEALS
     return chances

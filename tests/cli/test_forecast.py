@@ -42,6 +42,8 @@ def test_the_prior_is_about_a_wherever_it_stands():
         ("--run 20000:3", "block_size"),
         ("--run 9000:3 --run 9000:3", "too_many_blocks"),
         ("--run 100:2 --size 50", "over_size"),
+        ("--run 100:2 --invalid 5", "run_with_invalid"),
+        ("--counts A=1,B=2,Invalid=3", "bad_counts"),
         ("--counts A=1,A=2", "bad_counts"),
         ("--counts A=-1,B=2", "bad_counts"),
         ("--counts A=1", "choice_count"),

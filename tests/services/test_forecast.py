@@ -196,6 +196,27 @@ def test_invalid_ballots_are_expected_once_they_are_seen():
     assert found["share"] == pytest.approx(0.746, abs=0.002)
 
 
+def test_an_invalid_first_ballot_does_not_stand_for_much_of_the_box():
+    assert of_a(tapped(".", 352))["final"]["votes"] == pytest.approx(0.97 * 351 / 2, abs=1)
+
+
+@pytest.mark.parametrize(("choices", "longest"), [("ABC", 2), ("ABC", 5), ("ABCDEFGH", 3)])
+def test_the_chance_to_win_from_one_choices_runs_agrees_with_simulated_boxes(choices, longest):
+    rng = np.random.default_rng(1)
+    rates = rng.dirichlet(np.full(len(choices), 2 / len(choices)), 40_000)
+    block = rng.random((len(rates), 100)) < rates[:, :1]
+    runs = np.zeros((2, len(rates)))
+    for ballot in block.T:
+        runs[0] = (runs[0] + 1) * ballot
+        runs[1] = runs.max(axis=0)
+    rates, block = rates[runs[1] == longest], block[runs[1] == longest]
+    first = block.sum(axis=1) + rng.binomial(252, rates[:, 0])
+    others = rng.multinomial(352 - first, rates[:, 1:] / rates[:, 1:].sum(axis=1, keepdims=True))
+    expected = np.mean(first > others.max(axis=1))
+    found = forecast(choices, watched((100, longest), size=352), flat_prior(len(choices)))["choices"]
+    assert found["A"]["final"]["win"] == pytest.approx(expected, abs=0.004 + 0.15 * expected)
+
+
 def test_a_prediction_can_be_sharper_than_binomial_noise():
     count = caught_up({"A": 24, "B": 26}, size=300)
     low, high = of_a(count, predicted_prior([0.5, 0.5], [0.01, 0.01], 0))["final"]["interval"]

@@ -40,7 +40,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Forecast one box from the counts so far, or from longest runs."""
-    if run and (counts is not None or invalid):
+    if run and invalid:
+        raise BadInput("run_with_invalid", "--run counts only valid ballots. Leave out --invalid.")
+    if run and counts is not None:
         raise BadInput(
             "run_with_counts",
             "Give --run or --counts, not both: they tell of the same ballots, and the counts tell more.",
@@ -63,6 +65,10 @@ def _read_counts(text: str) -> dict[str, int]:
                 "bad_counts",
                 '--counts names each choice once, with its votes from 0 up, as in A=24,B=76: not "{part}".',
                 part=part,
+            )
+        if found[1].lower() == "invalid":
+            raise BadInput(
+                "bad_counts", "Invalid ballots are no choice. Give them as --invalid {n}.", n=found[2]
             )
         votes[found[1]] = int(found[2])
     if not 2 <= len(votes) <= MAX_CHOICES:
