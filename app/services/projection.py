@@ -28,9 +28,10 @@ def projection_report(
     paths: RegionPaths,
     path: Sequence[str] = (),
     as_of: float | None = None,
+    level: float | None = None,
 ) -> ProjectionReport:
-    """`as_of` is in seconds since the epoch."""
-    depth = len(path)
+    """`as_of` is in seconds since the epoch. The intervals' level is the projection's, unless one is given."""
+    depth, level = len(path), level or projection.level
     row = _find_region(projection, paths, path) if path else 0
     basis = _basis(projection.basis[depth], row)
     children = _children(projection, depth, row)
@@ -43,14 +44,14 @@ def projection_report(
 
     def region(estimates: list[Estimates], depth: int, row: int) -> RegionProjection:
         named = paths[depth - 1][row] if depth else ()
-        return _region(estimates[depth], projection.basis[depth], row, named, choices)
+        return _region(estimates[depth], projection.basis[depth], row, named, choices, level)
 
     estimates = projection.estimates
     return {
         "status": projection.status,
         "reason": projection.reason,
         "as_of": None if as_of is None else f"{datetime.fromtimestamp(as_of, UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "level": projection.level,
+        "level": level,
         "boxes_counted": basis["complete"] + basis["partial"] + basis["runs"],
         "boxes_total": basis["boxes"],
         "basis": basis,
@@ -90,21 +91,13 @@ def _basis(basis: Basis, row: int) -> RegionBasis:
 
 
 def _region(
-    estimates: Estimates, basis: Basis, row: int, path: Sequence[str], choices: Sequence[str]
+    estimates: Estimates, basis: Basis, row: int, path: Sequence[str], choices: Sequence[str], level: float
 ) -> RegionProjection:
-    columns = (
-        estimates.votes,
-        estimates.share,
-        estimates.low,
-        estimates.high,
-        estimates.win,
-        estimates.majority,
-    )
-    figures = zip(
-        choices, basis.counted[row].tolist(), *(column[row].tolist() for column in columns), strict=True
-    )
-    turnout, progress = float(estimates.turnout[row]), float(estimates.progress[row])
-    bounds = [float(estimates.turnout_low[row]), float(estimates.turnout_high[row])]
+    columns = (basis.counted, estimates.votes, estimates.share, estimates.win, estimates.majority)
+    rows = [*(column[row] for column in columns), *estimates.shares.interval(level, row)]
+    figures = zip(choices, *(each.tolist() for each in rows), strict=True)
+    turnout, progress = float(estimates.turnout.expected[row]), float(estimates.progress[row])
+    bounds = list(map(float, estimates.turnout.interval(level, row)))
     return {
         "path": list(path),
         "choices": {
@@ -116,7 +109,7 @@ def _region(
                 "majority": majority,
                 "counted": counted,
             }
-            for choice, counted, votes, share, low, high, win, majority in figures
+            for choice, counted, votes, share, win, majority, low, high in figures
         },
         "turnout": None if math.isnan(turnout) else {"share": turnout, "interval": bounds},
         "progress": None if math.isnan(progress) else progress,

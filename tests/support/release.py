@@ -70,7 +70,10 @@ def fill(server):
 
 def answers(election):
     whole = {path: expect_status(election.get(path), 200) for path in _KEPT}
-    return {path: whole[path][member] if member else whole[path] for path, member in _KEPT.items()}
+    kept = {path: whole[path][member] if member else whole[path] for path, member in _KEPT.items()}
+    history = read(election, "projection/history")
+    full = history["moments"][history["boxes_counted"].index(max(history["boxes_counted"]))]
+    return kept | {"replay": read(election, "projection", moment=full)["total"]}
 
 
 def main():

@@ -19,6 +19,11 @@ def share(projection):
     return projection["total"]["choices"]["A"]["share"]
 
 
+def width(projection):
+    low, high = projection["total"]["choices"]["A"]["interval"]
+    return high - low
+
+
 def test_it_says_so_while_it_knows_too_little(election):
     projection = read(election, "projection")
     assert (projection["status"], projection["total"], projection["boxes_total"]) == ("insufficient", None, 4)
@@ -36,11 +41,17 @@ def test_a_fresh_projection_is_that_of_the_command_on_the_same_figures(server, t
     }
     for name, content in files.items():
         (tmp_path / name).write_text(content, encoding="utf-8")
-    ran = sandik("project", *(part for name in files for part in (f"--{name}", tmp_path / name)), "--json")
+    options = [part for name in files for part in (f"--{name}", tmp_path / name)]
+    ran = sandik("project", *options, "--json")
     served, printed = fresh(country.election), json.loads(ran.stdout)
     assert (served["status"], served["boxes_counted"], served["boxes_total"]) == ("ready", 16, 48)
     assert share(served) == pytest.approx(share(printed), abs=1e-3)
     assert share(served) == pytest.approx(country.final_share, abs=0.01)
+    printed_half = json.loads(sandik("project", *options, "--level", "0.5", "--json").stdout)
+    half = read(country.election, "projection", level=0.5)
+    assert half["level"] == 0.5
+    assert width(half) == pytest.approx(width(printed_half), rel=0.05)
+    assert width(half) < width(served) / 2
     van = read(country.election, "projection", path=["VAN"])
     assert van["total"] == served["regions"][-1]
     assert [region["path"] for region in van["regions"]] == [["VAN", "Merkez"], ["VAN", "Yayla"]]

@@ -43,7 +43,9 @@ async def current_fit(access: Access, contest_id: str, *, fresh: bool = False) -
         fresh = True
 
 
-async def report(access: Access, contest_id: str, path: Path, *, fresh: bool = False) -> ProjectionReport:
+async def report(
+    access: Access, contest_id: str, path: Path, *, fresh: bool = False, level: float | None = None
+) -> ProjectionReport:
     require_whole(access, access.election.contest(contest_id), path)
     access, fit = await current_fit(access, contest_id, fresh=fresh)
     atlas = await atlases.of(access.directory)
@@ -51,7 +53,7 @@ async def report(access: Access, contest_id: str, path: Path, *, fresh: bool = F
     def built() -> ProjectionReport:
         levels = zip(atlas.paths, fit.codes[: len(path) + 1], strict=False)
         paths = [[named[code] for code in codes.tolist()] for named, codes in levels]
-        whole = projection_report(fit.projection, fit.stamp.choices, paths, path, fit.stamp.as_of)
+        whole = projection_report(fit.projection, fit.stamp.choices, paths, path, fit.stamp.as_of, level)
         return _published(whole, fit, atlas, path) if access.invite.role == "press" else whole
 
     return await asyncio.to_thread(built)
@@ -69,7 +71,9 @@ def _published(whole: ProjectionReport, fit: Fit, atlas: Atlas, path: Path) -> P
     return whole
 
 
-async def replay(access: Access, contest_id: str, path: Path, revision: int) -> ProjectionReport:
+async def replay(
+    access: Access, contest_id: str, path: Path, revision: int, level: float
+) -> ProjectionReport:
     """A moment that has since been thinned out gives the one before it."""
     earlier = [
         each for each, _ in await _moments(access, contest_id, path) if each.stamp.revision <= revision
@@ -77,7 +81,9 @@ async def replay(access: Access, contest_id: str, path: Path, revision: int) -> 
     if not earlier:
         raise NotFound("unknown_moment", "No projection of this region was kept at that moment.")
     moment = earlier[-1]
-    return projection_report(moment.projection, moment.stamp.choices, moment.paths, path, moment.stamp.as_of)
+    return projection_report(
+        moment.projection, moment.stamp.choices, moment.paths, path, moment.stamp.as_of, level
+    )
 
 
 async def history(access: Access, contest_id: str, path: Path) -> History:
@@ -100,7 +106,7 @@ def _history(
         shares[places, 0, at] = basis.counted[row] / (basis.counted[row].sum() or np.nan)
         if estimates:
             own = estimates[depth]
-            shares[places, 1:, at] = np.column_stack([own.share[row], own.low[row], own.high[row]])
+            shares[places, 1:, at] = np.column_stack([own.share[row], *own.shares.interval(own.level, row)])
     return History(
         latest=latest,
         moments=[moment.stamp.revision for moment, _ in moments],

@@ -56,8 +56,9 @@ class Outlook:
                     valid = its.votes[row].sum(axis=1, keepdims=True)
                     self._votes[cells] += its.votes[row]
                     # Summed bounds hold however the contests' errors go together.
-                    self._low[cells] += np.nan_to_num(its.low[row]) * valid
-                    self._high[cells] += np.nan_to_num(its.high[row]) * valid
+                    low, high = np.nan_to_num(its.shares.interval(its.level, row)) * valid
+                    self._low[cells] += low
+                    self._high[cells] += high
                     self._win[cells] = its.win[row]
         self._votes[present & ~known] = np.nan
 

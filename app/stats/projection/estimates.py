@@ -5,18 +5,15 @@ ballots left could not take a choice. The chance to lead is exact for two conten
 against the leader are normalised, which slightly understates the leader's chance.
 """
 
-import math
-
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from app.stats.combinatorics import Floats
 from app.stats.projection.ballots import Ballots
 from app.stats.projection.regions import Regions
-from app.stats.projection.results import Basis, Estimates
+from app.stats.projection.results import LOGISTIC_SCALE, Basis, Bounded, Estimates
 from app.stats.projection.shares import Outlook, room
 
-_LOGISTIC_SCALE = math.sqrt(3) / math.pi
 _TINY = 1e-12
 _LEAST_CHANCE = 1e-6
 """Only the ballots left can rule an outcome out; the model never does."""
@@ -27,7 +24,6 @@ _LEAST_LISTED = 0.9
 def estimate(
     basis: list[Basis], registered: Floats, ballots: Ballots, outlook: Outlook, regions: Regions, level: float
 ) -> list[Estimates]:
-    reach = float(logit((1 + level) / 2)) * _LOGISTIC_SCALE
     listed = registered > 0
     columns = [ballots.seen, ballots.left, ballots.most_left, np.where(listed, registered, 0)]
     columns += [np.where(listed, column, 0) for column in columns[:3]]
@@ -52,21 +48,22 @@ def estimate(
         all_valid = counted.sum(axis=1, keepdims=True) + most_left
         least, most = counted / _or_nan(all_valid), (counted + most_left) / _or_nan(all_valid)
 
-        majority = expit((share - 0.5) / (_LOGISTIC_SCALE * spread + _TINY))
+        majority = expit((share - 0.5) / (LOGISTIC_SCALE * spread + _TINY))
         majority = np.clip(majority, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
-        margin = reach * doubt * listed_left
         voters = _or_nan(voters * (listed_seen + listed_left >= _LEAST_LISTED * (seen + left)))
         estimates.append(
             Estimates(
+                level=level,
                 votes=votes,
-                share=share,
-                low=np.minimum(np.maximum(share - reach * spread, least), share),
-                high=np.maximum(np.minimum(share + reach * spread, most), share),
+                shares=Bounded(share, spread, least, most),
                 win=(win := _chance_to_lead(share, spread, counted, most_left)),
                 majority=np.where(least > 0.5, 1, np.where(most > 0.5, np.minimum(majority, win), 0)),
-                turnout=(listed_seen + listed_left) / voters,
-                turnout_low=(listed_seen + np.maximum(listed_left - margin, 0)) / voters,
-                turnout_high=(listed_seen + np.minimum(listed_left + margin, listed_most)) / voters,
+                turnout=Bounded(
+                    expected=(listed_seen + listed_left) / voters,
+                    spread=doubt * listed_left / voters,
+                    least=listed_seen / voters,
+                    most=(listed_seen + listed_most) / voters,
+                ),
                 progress=seen / _or_nan(seen + left),
             )
         )
@@ -83,7 +80,7 @@ def _chance_to_lead(share: Floats, spread: Floats, counted: Floats, most_left: F
     top, top_spread = (np.take_along_axis(values, leader, axis=1) for values in (share, spread))
     opposition = np.sqrt(np.minimum(share * top / np.maximum((1 - share) * (1 - top), _TINY), 1))
     gap_spread = np.sqrt(spread**2 + top_spread**2 + 2 * opposition * spread * top_spread)
-    odds = np.maximum(np.exp((share - top) / (_LOGISTIC_SCALE * gap_spread + _TINY)), _LEAST_CHANCE)
+    odds = np.maximum(np.exp((share - top) / (LOGISTIC_SCALE * gap_spread + _TINY)), _LEAST_CHANCE)
 
     second, first = np.split(np.partition(counted, -2, axis=1)[:, -2:], 2, axis=1)
     odds[counted + most_left <= np.where(counted == first, second, first)] = 0

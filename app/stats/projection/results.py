@@ -3,13 +3,19 @@
 At depth d, row r is the region that `night.regions[:, d - 1]` numbers r. What is undefined is NaN.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 from app.stats.combinatorics import Floats
 from app.stats.projection.regions import Ints
 
 Reason = Literal["few_boxes", "few_ballots", "no_sizes"]
+
+LOGISTIC_SCALE = math.sqrt(3) / math.pi
+"""Of a logistic distribution whose standard deviation is 1."""
 
 
 @dataclass(frozen=True)
@@ -29,22 +35,50 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Estimates:
-    """Arrays of (regions, choices), apart from the last four, which have one number for each region."""
+class Bounded:
+    """Figures with logistic errors, and the least and most that the ballots left allow."""
 
+    expected: Floats
+    spread: Floats
+    """The standard deviation."""
+    least: Floats
+    most: Floats
+
+    def interval(self, level: float, rows: int | Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        reach = math.log((1 + level) / (1 - level)) * LOGISTIC_SCALE * self.spread[rows]
+        expected = self.expected[rows]
+        return (
+            np.minimum(np.maximum(expected - reach, self.least[rows]), expected),
+            np.maximum(np.minimum(expected + reach, self.most[rows]), expected),
+        )
+
+
+@dataclass(frozen=True)
+class Estimates:
+    level: float
+    """That of `low` and `high`."""
     votes: Floats
-    share: Floats
-    low: Floats
-    high: Floats
+    """(regions, choices), like the next three."""
+    shares: Bounded
     win: Floats
     """The chance of strictly the most votes."""
     majority: Floats
     """The chance of more than half of the valid votes."""
-    turnout: Floats
-    turnout_low: Floats
-    turnout_high: Floats
+    turnout: Bounded
     progress: Floats
     """The part of the expected ballots that has been read."""
+
+    @property
+    def share(self) -> Floats:
+        return self.shares.expected
+
+    @property
+    def low(self) -> Floats:
+        return self.shares.interval(self.level)[0]
+
+    @property
+    def high(self) -> Floats:
+        return self.shares.interval(self.level)[1]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,12 @@
 """The REST API: a module per resource, each with a `router`."""
 
+from typing import Annotated
+
+from fastapi import Query
+
 ELECTION = "/api/v1/elections/{election}"
 BOX = ELECTION + "/boxes/{box}"
 BOX_CONTEST = BOX + "/contests/{contest}"
 CONTEST = ELECTION + "/contests/{contest}"
+
+Level = Annotated[float, Query(ge=0.01, le=0.9999, description="How much the intervals hold.")]

@@ -8,7 +8,7 @@ from app.schemas.projection import ProjectionReport
 from app.schemas.replay import History, PlanIn, PlanOut
 from app.services.access import require_role
 from app.services.projections import plans, reports
-from app.web.api import CONTEST
+from app.web.api import CONTEST, Level
 from app.web.api.room import ReaderOrPress, RegionQuery
 from app.web.auth import Coordinator, Reader
 from app.web.live import EventStream, live
@@ -25,14 +25,15 @@ async def get_projection(
     path: RegionQuery = (),
     fresh: Annotated[bool, Query(description="Waits for a fit of all that is acknowledged.")] = False,
     moment: Annotated[int | None, Query(description="One of the history's, to replay.")] = None,
+    level: Level = 0.9,
 ) -> Response:
     """Only coordinators may ask for a fresh one. The press gets what the public does, and no replay."""
     if fresh:
         require_role(access.invite, ["coordinator"])
     if moment is None:
-        return tagged(request, await reports.report(access, contest, path, fresh=fresh))
+        return tagged(request, await reports.report(access, contest, path, fresh=fresh, level=level))
     require_role(access.invite, ["coordinator", "viewer"])
-    return tagged(request, await reports.replay(access, contest, path, moment))
+    return tagged(request, await reports.replay(access, contest, path, moment, level))
 
 
 @router.get("/projection/history")

@@ -14,6 +14,7 @@ from app.services.room import regions
 from app.services.room.outlines import region_outlines
 from app.services.room.public import PublicAnswers, public_access
 from app.services.room.totals import totals_of
+from app.web.api import Level
 from app.web.api.room import RegionQuery, Summed
 from app.web.auth import TheHub
 from app.web.problems import problem
@@ -87,10 +88,10 @@ async def get_public_totals(
 
 @router.get("/contests/{contest}/projection", response_model=ProjectionReport)
 async def get_public_projection(
-    request: Request, access: Public, contest: str, path: RegionQuery = ()
+    request: Request, access: Public, contest: str, path: RegionQuery = (), level: Level = 0.9
 ) -> Response:
     """A region is left out where it would give away the figures of a single box."""
-    return await _shared(request, access, lambda: reports.report(access, contest, path))
+    return await _shared(request, access, lambda: reports.report(access, contest, path, level=level))
 
 
 @router.options("/{rest:path}", include_in_schema=False)

@@ -8,6 +8,7 @@ from app.schemas.roc import RocAnalysis
 from app.services.limits import OpenWork
 from app.services.roc import analyse, read_curve
 from app.stats.roc import MAX_COST
+from app.web.api import Level
 from app.web.auth import TheHub, address_of
 
 router = APIRouter(tags=["Alerts"])
@@ -33,7 +34,7 @@ async def roc_analysis(
     miss_cost: Cost = 1,
     false_alarm_cost: Cost = 1,
     teams: Annotated[int | None, Query(ge=0, le=10**9)] = None,
-    level: Annotated[float, Query(ge=0.01, le=0.9999)] = 0.9,
+    level: Level = 0.9,
     name: Annotated[str, Query(max_length=200, description="What messages call the table.")] = "table",
 ) -> Response:
     """Takes a CSV or xlsx table with the columns `score` and `outcome`. Needs no token, and stores nothing."""

@@ -2,14 +2,14 @@ import asyncio
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Path, Request, Response
 from pydantic import TypeAdapter
 
 from app.domain.limits import ID_PATTERN
 from app.schemas.tallies import Batch, BoxResult, Receipt
 from app.services import standing, tallies
 from app.services.priors import PriorName
-from app.web.api import BOX_CONTEST
+from app.web.api import BOX_CONTEST, Level
 from app.web.auth import Member, Reporter
 
 router = APIRouter(prefix=BOX_CONTEST, tags=["Tallies"])
@@ -56,7 +56,7 @@ async def box_result(
     box: str,
     contest: str,
     prior: PriorName = "default",
-    level: Annotated[float, Query(ge=0.01, le=0.9999)] = 0.9,
+    level: Level = 0.9,
 ) -> BoxResult:
     """The counts and forecast of the evidence that stands. `prior=flat` is never widened or withheld."""
     found = access.box(box)

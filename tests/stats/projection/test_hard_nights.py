@@ -46,14 +46,18 @@ def test_a_filler_for_registered_voters_does_not_end_the_count(filler):
 def test_the_turnout_of_the_counted_boxes_does_not_pass_for_that_of_all():
     moment = with_finished(country(), np.arange(0, 1200, 10))
     found = total(replace(moment, registered=np.where(moment.complete, moment.registered, np.nan)))
-    assert np.isnan(found.turnout).all()
+    assert np.isnan(found.turnout.expected).all()
 
 
 def test_one_unlisted_electorate_leaves_the_turnout_known():
     moment = with_finished(country(), np.arange(0, 1200, 10))
     registered = moment.registered.copy()
     registered[1] = 0
-    assert_allclose(total(replace(moment, registered=registered)).turnout, total(moment).turnout, atol=0.001)
+    assert_allclose(
+        total(replace(moment, registered=registered)).turnout.expected,
+        total(moment).turnout.expected,
+        atol=0.001,
+    )
 
 
 @pytest.mark.parametrize("box", [0, 1], ids=["counted", "uncounted"])
@@ -63,7 +67,7 @@ def test_a_mistyped_electorate_adds_no_votes(box):
     registered[box] *= 1000
     found, honest = total(replace(moment, registered=registered)), total(moment)
     assert_allclose(found.votes, honest.votes, rtol=0.002)
-    assert_allclose(found.turnout, honest.turnout, atol=0.002)
+    assert_allclose(found.turnout.expected, honest.turnout.expected, atol=0.002)
 
 
 def test_overfull_boxes_among_the_very_first_are_not_learned_from():

@@ -1,12 +1,12 @@
 """What holds of every projection, whatever the election looks like."""
 
-from dataclasses import fields, replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from app.stats.night import Night, Previous, RunReport
 from app.stats.projection import project
@@ -80,7 +80,7 @@ def test_any_night_gives_a_coherent_projection(night):
         outer = wider.estimates[depth]
         ladder = np.array([outer.low, found.low, found.share, found.high, outer.high])[:, rows]
         assert (np.diff(ladder, axis=0, prepend=0, append=1) >= -SLACK).all()
-        turnout = np.array([outer.turnout_low, found.turnout_low, found.turnout, found.turnout_high])
+        turnout = np.array([outer.turnout.interval(outer.level)[0], *found.turnout.interval(found.level)])
         assert not np.isinf(turnout).any()
         assert not (np.diff(turnout, axis=0) < -SLACK).any()
     assert_allclose(projection.boxes.shares.sum(axis=1), 1)
@@ -113,7 +113,7 @@ def test_with_every_box_counted_it_equals_the_count(boxes):
         best = counted == counted.max(axis=1, keepdims=True)
         assert_array_equal(found.win, best & (best.sum(axis=1, keepdims=True) == 1))
         assert_array_equal(found.majority, found.share > 0.5)
-    assert projection.estimates[0].turnout[0] == night.size.sum() / night.registered.sum()
+    assert projection.estimates[0].turnout.expected[0] == night.size.sum() / night.registered.sum()
 
 
 def test_nobody_wins_a_finished_tie():
@@ -137,8 +137,7 @@ def test_certainty_waits_until_the_ballots_left_cannot_change_the_result():
 def test_the_same_input_gives_the_same_output():
     moment = with_finished(country(), np.arange(0, 1200, 7))
     for first, second in zip(project(moment).estimates, project(moment).estimates, strict=True):
-        for field in fields(first):
-            assert_array_equal(getattr(first, field.name), getattr(second, field.name))
+        assert_equal(astuple(first), astuple(second))
 
 
 @pytest.mark.parametrize("boxes", [600, 12_000])

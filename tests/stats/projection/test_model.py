@@ -57,9 +57,9 @@ def test_intervals_hold_about_as_often_as_they_say(evidence):
             truth = votes / votes.sum(axis=1, keepdims=True)
             held.append(np.mean((found.low <= truth) & (truth <= found.high)))
         turnout.append(
-            estimates[0].turnout_low[0]
+            estimates[0].turnout.interval(0.9)[0][0]
             <= night.size.sum() / night.registered.sum()
-            <= estimates[0].turnout_high[0]
+            <= estimates[0].turnout.interval(0.9)[1][0]
         )
     assert 0.85 <= np.mean(national) <= 0.99
     assert 0.85 <= np.mean(regional) <= 0.99
@@ -234,7 +234,7 @@ def test_without_registered_voters_shares_are_projected_and_turnout_is_unknown()
     night = country()
     moment = replace(with_finished(night, np.arange(0, 1200, 6)), registered=np.full(1200, np.nan))
     for found in (total(moment), total(replace(moment, previous=None))):
-        assert np.isnan(found.turnout).all()
+        assert np.isnan(found.turnout.expected).all()
         assert_allclose(found.share[0], final_shares(night), atol=0.03)
         assert found.votes.sum() == pytest.approx(night.counts.sum(), rel=0.06)
 
