@@ -10,10 +10,11 @@ MAX_SLIPS = 10
 _LOOK_AHEAD = 40
 
 Ballots = list[str | None]
-SlipKind = Literal["other_choice", "only_first", "only_second"]
+SlipKind = Literal["other_choice", "only_first", "only_second", "swapped"]
 
 # How far each tally moves on after a slip of each kind.
 _STEPS: dict[tuple[int, int], SlipKind] = {
+    (2, 2): "swapped",
     (1, 1): "other_choice",
     (1, 0): "only_first",
     (0, 1): "only_second",
@@ -47,12 +48,12 @@ def compare(first: Count, second: Count) -> Comparison:
     behind, ahead = sorted((first, second), key=lambda count: (count.ballots, count.finished))
     if _continues(ahead, behind):
         return Comparison(behind.ballots, {}, 0, [])
-    slips = _slips(first, second)
+    slips, open_at = _slips(first, second)
     if not behind.finished:
         # The one ahead is taken back to the ballot that the other has reached, allowing for those skipped.
         skipped = [slip.kind for slip in slips]
         extra = skipped.count("only_first") - skipped.count("only_second")
-        reached = min(first.ballots, second.ballots + extra)
+        reached = min(first.ballots, second.ballots + extra, first.ballots if open_at is None else open_at)
         if min(reached - order_begins(first), reached - extra - order_begins(second)) < 0:
             return Comparison(None, {}, 0, slips)
         first, second = rewound(first, reached), rewound(second, reached - extra)
@@ -69,7 +70,8 @@ def _continues(ahead: Count, behind: Count) -> bool:
     return ahead.order.startswith(behind.order) and ahead.choices[: len(behind.choices)] == behind.choices
 
 
-def _slips(first: Count, second: Count) -> list[Slip]:
+def _slips(first: Count, second: Count) -> tuple[list[Slip], int | None]:
+    """And the first's last ballot to compare, if the next tap may show that two were only swapped."""
     start = max(order_begins(first), order_begins(second))
     ours, theirs = (ballots_in_order(count)[start - order_begins(count) :] for count in (first, second))
     slips: list[Slip] = []
@@ -77,10 +79,24 @@ def _slips(first: Count, second: Count) -> list[Slip]:
     while here < len(ours) and there < len(theirs) and len(slips) < MAX_SLIPS:
         step = (1, 1)
         if ours[here] != theirs[there]:
-            step = max(_STEPS, key=lambda step: _agreement(ours, here + step[0], theirs, there + step[1]))
+            crossed = (
+                _comes_next(theirs[there], ours, here, first),
+                _comes_next(ours[here], theirs, there, second),
+            )
+            if None in crossed and False not in crossed:
+                return slips, start + here
+            steps = [step for step in _STEPS if step != (2, 2) or all(crossed)]
+            step = max(steps, key=lambda step: _agreement(ours, here + step[0], theirs, there + step[1]))
             slips.append(Slip(_STEPS[step], start + here + 1, ours[here], theirs[there]))
         here, there = here + step[0], there + step[1]
-    return slips
+    return slips, None
+
+
+def _comes_next(choice: str | None, ballots: Ballots, at: int, count: Count) -> bool | None:
+    """None while the next ballot is yet to be tapped."""
+    if at + 1 < len(ballots):
+        return ballots[at + 1] == choice
+    return False if count.finished or count.ballots == count.size else None
 
 
 def _agreement(ours: Ballots, here: int, theirs: Ballots, there: int) -> int:

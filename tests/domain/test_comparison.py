@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -37,8 +39,18 @@ def test_a_missed_ballot_is_one_slip_and_not_all_that_follow():
 
 def test_ballots_tapped_the_other_way_round_leave_the_totals_equal():
     found = compare(tapped(BALLOTS), tapped(BALLOTS[:3] + "BA" + BALLOTS[5:]))
-    assert found.slips[0].ballot == 4
+    assert found.slips == [Slip("swapped", 4, "A", "B")]
     assert totals_agree(found)
+
+
+def test_a_swap_is_no_difference_however_far_each_has_got():
+    swapped = BALLOTS[:3] + "BA" + BALLOTS[5:]
+    for ours, theirs in product(range(1, 10), repeat=2):
+        assert totals_agree(compare(tapped(BALLOTS[:ours]), tapped(swapped[:theirs]))), (ours, theirs)
+
+
+def test_a_last_ballot_that_differs_tells_once_the_box_is_empty():
+    assert compare(tapped("ABA", 3), tapped("ABB", 3)).votes == {"A": 1, "B": -1}
 
 
 def test_a_tally_that_finished_short_differs():
