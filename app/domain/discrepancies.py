@@ -22,9 +22,9 @@ def discrepancies(current: Evidence) -> dict[Check, Finding]:
     if stands.source == "accepted_sheet":
         # A coordinator has settled what the paper says, so other typings of it no longer matter.
         typed = [sheet for sheet in typed if sheet.id == stands.id]
-    sheets = [sheet.figures.as_count() for sheet in typed[-_MOST_COMPARED:]]
+    sheets = [sheet.figures for sheet in typed[-_MOST_COMPARED:]]
     taps = [tally.count for tally in current.tallies if tally.count.has_counts][-_MOST_COMPARED:]
-    best_sheet = [stands.count] if stands.source in ("sheet", "accepted_sheet") else sheets[-1:]
+    best_sheet = [sheet.figures for sheet in typed if sheet.id == stands.id] or sheets[-1:]
     size = current.size
     found: dict[Check, list[Finding | None]] = {
         "sums": [_failed_sum(sheet.figures) for sheet in typed],
@@ -42,17 +42,25 @@ def discrepancies(current: Evidence) -> dict[Check, Finding]:
     }
 
 
-def _lines(count: Count) -> dict[str, int]:
-    return dict(zip(count.choices, count.votes, strict=True)) | {INVALID_LINE: count.invalid}
+def _lines(piece: Count | Figures) -> dict[str, int]:
+    if isinstance(piece, Count):
+        return dict(zip(piece.choices, piece.votes, strict=True)) | {INVALID_LINE: piece.invalid}
+    invalid = piece.known_invalid()
+    return (piece.counts or {}) | ({} if invalid is None else {INVALID_LINE: invalid})
 
 
-def _is_whole(count: Count) -> bool:
-    return count.finished if count.size is None else count.ballots >= count.size
+def _is_whole(piece: Count | Figures) -> bool:
+    if isinstance(piece, Figures):
+        return True
+    return piece.finished if piece.size is None else piece.ballots >= piece.size
 
 
-def difference(kind: str, first: Count, second: Count) -> Finding | None:
+def difference(kind: str, first: Count | Figures, second: Count | Figures) -> Finding | None:
     """A count that is not whole may lag behind the other, so only what it has too many of tells."""
     one, other = _lines(first), _lines(second)
+    if INVALID_LINE not in one.keys() & other.keys():
+        for side in (one, other):
+            side.pop(INVALID_LINE, None)
     lines = {name: [one.get(name, 0), other.get(name, 0)] for name in sorted(one | other)}
     lines = {name: pair for name, pair in lines.items() if pair[0] != pair[1]}
     first_over = sum(max(a - b, 0) for a, b in lines.values())

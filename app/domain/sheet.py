@@ -35,17 +35,31 @@ class Figures:
                 failed.append("ballots_sum")
         return failed
 
+    def sums_hold(self) -> bool:
+        """Whether a total confirms the choices' votes. Where none is given, sums neither hold nor fail."""
+        if self.counts is None or self.failed_sums():
+            return False
+        return self.valid is not None or sum(self.counts.values()) + (self.invalid or 0) == self.voted
+
+    def known_invalid(self) -> int | None:
+        """As written, or else as it follows from those who voted."""
+        if self.invalid is not None or self.voted is None or self.counts is None:
+            return self.invalid
+        rest = self.voted - sum(self.counts.values())
+        return rest if rest >= 0 else None
+
     def warnings(self) -> list[Literal["over_registered"]]:
         """Officials and guards may vote where they serve, so more voters than registered is lawful."""
-        if self.voted is not None and self.registered is not None and self.voted > self.registered:
-            return ["over_registered"]
-        return []
+        voted = self.voted
+        if voted is None:
+            valid = sum((self.counts or {}).values()) if self.valid is None else self.valid
+            voted = valid + (self.invalid or 0)
+        return ["over_registered"] if self.registered is not None and voted > self.registered else []
 
     def as_count(self) -> Count:
-        counts = self.counts or {}
-        valid = sum(counts.values())
-        invalid = max((self.voted or 0) - valid, 0) if self.invalid is None else self.invalid
-        count = Count(size=valid + invalid)
+        """A count has no unknown line, so compare its invalid ballots only if `known_invalid` has them."""
+        counts, invalid = self.counts or {}, self.known_invalid() or 0
+        count = Count(size=sum(counts.values()) + invalid)
         count.apply({"type": "catch_up", "counts": counts, "invalid": invalid})
         count.apply({"type": "finish"})
         return count

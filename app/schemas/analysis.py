@@ -107,10 +107,14 @@ class Report(TypedDict):
 
     kind: Literal["tally", "sheet", "official"]
     id: str | None
+    number: int | None
+    """Among all the box's tallies, or all its sheets, whether they count or not."""
     counts: dict[str, int] | None
     invalid: int | None
     ballots: int | None
-    state: Literal["counting", "finished", "runs", "accepted", "submitted", "sums_fail", "photo", "official"]
+    state: Literal[
+        "counting", "finished", "runs", "accepted", "sums_hold", "sums_fail", "no_total", "photo", "official"
+    ]
     stands: bool
     received_at: datetime
 

@@ -93,6 +93,7 @@ class BoxEvidence(BaseModel):
     source_id: str | None
     sheets: list[SheetOut]
     tallies: list[TallyOut]
+    numbers: Annotated[dict[str, int], Field(description="By id, as the box's page names them: “Tally 2”.")]
 
 
 class TallyDecision(Body):

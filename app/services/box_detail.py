@@ -10,13 +10,14 @@ from typing import cast
 from app.domain.comparison import compare
 from app.domain.errors import NotFound
 from app.domain.evidence import Evidence, Standing, standing
-from app.domain.official import OfficialRows
+from app.domain.official import Official
 from app.domain.sheet import Sheet
 from app.domain.tally import Tally
 from app.schemas.analysis import BoxDetail, BoxView, Parting, Report
 from app.services import results
 from app.services.access import Access
 from app.services.analysis import analyse
+from app.services.evidence import numbers
 from app.services.pacing import Pacer
 from app.services.priors import box_prior
 from app.services.standing import box_evidence
@@ -32,7 +33,7 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
     shown = stands if view.tally in (None, stands.id) else _alone(current, view.tally)
     prior = await box_prior(access, contest, box, view.prior)
     official = await results.official(access.hub, access.election, contest)
-    published = official.at([access.directory.positions[box.id]], contest.choices) if official else None
+    position, number = access.directory.positions[box.id], numbers(evidence)
 
     def work() -> BoxDetail:
         return {
@@ -41,9 +42,15 @@ async def box_detail(access: Access, box_id: str, contest_id: str, view: BoxView
             "stands": shown is stands,
             "analysis": analyse(contest.choices, shown.count, prior, view, plain=view.prior == "flat"),
             "reports": [
-                *(_tally_report(tally, contest.choices, stands) for tally in _begun(current.tallies)),
-                *(_sheet_report(sheet, contest.choices, stands) for sheet in current.sheets),
-                *_official_reports(published, contest.choices, stands),
+                *(
+                    _tally_report(tally, number[tally.id], contest.choices, stands)
+                    for tally in _begun(current.tallies)
+                ),
+                *(
+                    _sheet_report(sheet, number[sheet.id], contest.choices, stands)
+                    for sheet in current.sheets
+                ),
+                *_official_reports(official, position, contest.choices, stands),
             ],
             "comparisons": _comparisons(current.tallies),
         }
@@ -62,11 +69,12 @@ def _begun(tallies: list[Tally]) -> list[Tally]:
     return [tally for tally in tallies if tally.count.has_counts or tally.count.reported_runs]
 
 
-def _tally_report(tally: Tally, choices: Sequence[str], stands: Standing) -> Report:
+def _tally_report(tally: Tally, number: int, choices: Sequence[str], stands: Standing) -> Report:
     count = tally.count
     return {
         "kind": "tally",
         "id": tally.id,
+        "number": number,
         "counts": count.by_choice(count.votes, choices) if count.has_counts else None,
         "invalid": count.invalid if count.has_counts else None,
         "ballots": count.ballots if count.has_counts else None,
@@ -76,15 +84,17 @@ def _tally_report(tally: Tally, choices: Sequence[str], stands: Standing) -> Rep
     }
 
 
-def _sheet_report(sheet: Sheet, choices: Sequence[str], stands: Standing) -> Report:
+def _sheet_report(sheet: Sheet, number: int, choices: Sequence[str], stands: Standing) -> Report:
     count, typed = sheet.figures.as_count(), sheet.figures.counts is not None
+    invalid = sheet.figures.known_invalid() if typed else None
     report: Report = {
         "kind": "sheet",
         "id": sheet.id,
+        "number": number,
         "counts": count.by_choice(count.votes, choices) if typed else None,
-        "invalid": count.invalid if typed else None,
-        "ballots": count.ballots if typed else None,
-        "state": "submitted" if typed else "photo",
+        "invalid": invalid,
+        "ballots": None if invalid is None else count.ballots,
+        "state": "no_total" if typed else "photo",
         "stands": sheet.id == stands.id,
         "received_at": datetime.fromtimestamp(sheet.received_at, UTC),
     }
@@ -92,13 +102,20 @@ def _sheet_report(sheet: Sheet, choices: Sequence[str], stands: Standing) -> Rep
         report["state"] = "accepted"
     elif sheet.figures.failed_sums():
         report["state"] = "sums_fail"
+    elif sheet.figures.sums_hold():
+        report["state"] = "sums_hold"
     return report
 
 
 def _official_reports(
-    published: OfficialRows | None, choices: Sequence[str], stands: Standing
+    official: Official | None, position: int, choices: Sequence[str], stands: Standing
 ) -> list[Report]:
-    if published is None or not published.reported[0]:
+    if official is None:
+        return []
+    # A choice for which no upload had a column is unknown, not zero.
+    given = [choice for choice in choices if choice in official.choices]
+    published = official.at([position], given)
+    if not published.reported[0]:
         return []
     votes, facts = published.counts[0].tolist(), published.facts[0]
     invalid = None if math.isnan(facts["invalid"]) else int(facts["invalid"])
@@ -106,9 +123,10 @@ def _official_reports(
         {
             "kind": "official",
             "id": None,
-            "counts": dict(zip(choices, votes, strict=True)),
+            "number": None,
+            "counts": dict(zip(given, votes, strict=True)),
             "invalid": invalid,
-            "ballots": None if invalid is None else sum(votes) + invalid,
+            "ballots": None if invalid is None or len(given) < len(choices) else sum(votes) + invalid,
             "state": "official",
             "stands": stands.source == "official",
             "received_at": datetime.fromtimestamp(facts["received_at"], UTC),

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from app.domain.box import Box
 from app.domain.election import Contest
 from app.domain.errors import NotFound
-from app.domain.evidence import standing
+from app.domain.evidence import Evidence, standing
 from app.domain.sheet import Figures
 from app.schemas.evidence import BoxEvidence, PhotoOut, Sender, SheetFilter, SheetOut, Sheets, TallyOut
 from app.schemas.volunteers import BoxName
@@ -70,6 +70,17 @@ def list_sheets(connection: Connection, access: Access, wanted: SheetFilter) -> 
     )
 
 
+def numbers(found: Evidence) -> dict[str, int]:
+    """Tallies and sheets each count from 1, oldest first. Excluding one leaves the others' numbers alone."""
+    return {
+        id_: number
+        for pieces in (found.tallies, found.sheets)
+        for number, (*_, id_) in enumerate(
+            sorted((piece.rehearsal, piece.started_at, piece.id) for piece in pieces), 1
+        )
+    }
+
+
 def box_evidence(connection: Connection, access: Access, contest: Contest, box: Box) -> BoxEvidence:
     election = access.election
     found = evidence.of_boxes(connection, election.id, contest.id, [box.id])[box.id]
@@ -103,4 +114,5 @@ def box_evidence(connection: Connection, access: Access, contest: Contest, box: 
             connection, access, sheets.of_box(connection, election.id, contest.id, box.id)
         ),
         tallies=tallies,
+        numbers=numbers(found),
     )

@@ -84,9 +84,9 @@ def test_a_sheet_takes_over_from_the_taps(page, server, election):
     page.goto(f"{election.url}/boxes/b1")
     expect(page.locator("#evidence [data-tally]")).to_have_count(1)
     send_sheet(election, counts={"A": 40, "B": 60})
-    expect(page.locator("#source")).to_contain_text("Showing Sheet 1")
+    expect(page.locator("#source")).to_contain_text("Showing Sheet 1: a result sheet that gives no total")
     expect(page.locator("#sentence")).to_contain_text("ended on 40, which is 40.0%")
-    expect(page.locator("#evidence article")).to_have_count(2)
+    expect(page.locator("#evidence h3")).to_have_text(["Tally 1", "Sheet 1"])
 
 
 def test_the_prior_follows_the_other_boxes(page, server):
@@ -141,6 +141,13 @@ def test_the_articles_cases_and_a_block_of_my_own(page, server):
     expect(votes).to_contain_text("41 – 108")
     expect(page.locator("#steps-note")).to_contain_text(re.compile("Block 1: 2 in 100.*Block 2: 3 in 100"))
     assert_sound(page)
+
+
+def test_a_sloping_prior_is_not_called_flat(page, server):
+    page.goto(f"{server.url}/count")
+    expect(page.locator("#belief-note")).to_contain_text("The prior is flat")
+    page.click("[data-action=add-choice]")
+    expect(page.locator("#belief-note")).to_contain_text("Its line slopes")
 
 
 def test_runs_of_two_choices_say_what_their_shares_add_up_to(page, server, election):

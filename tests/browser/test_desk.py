@@ -136,11 +136,15 @@ def test_a_photo_is_typed_in_through_a_failed_send_and_then_moved(election, visi
         dialog.get_by_label(label, exact=True).fill(figure)
     expect(dialog.locator("[data-check=choices_sum]")).to_be_visible()
     assert_sound(page)
+    page.keyboard.press("Enter")
+    expect(dialog).to_contain_text("Accept these figures?")
+    page.keyboard.press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("Nothing was saved")
     dialog.get_by_label("B", exact=True).fill("20")
     page.route("**/versions/*", lambda route: route.abort(), times=1)
     press(dialog, "Save and accept")
     expect(dialog.get_by_role("alert")).to_have_text("The server cannot be reached.")
-    page.keyboard.press("Enter")
+    dialog.get_by_label("B", exact=True).press("Enter")
     page.get_by_role("button", name="Accepted 1").click()
     assert election.result()["counts"] == {"A": 10, "B": 20}
     page.get_by_text("More", exact=True).click()
@@ -175,6 +179,16 @@ def test_a_card_that_slides_under_the_pointer_is_not_decided(server, election, p
     cards.first.get_by_role("button", name="Accept").dblclick(delay=100)
     expect(page.get_by_role("button", name="Accepted 1")).to_be_visible()
     assert [election.result(box)["source"] for box in ("b2", "b3")] == ["accepted_sheet", "sheet"]
+
+
+def test_sums_that_fail_are_accepted_only_after_a_question(election, visit):
+    send_sheet(election, counts={"A": 320, "B": 36}, valid=68)
+    page = visit("sheets?queue=failed_sums")
+    press(page, "Accept")
+    expect(page.get_by_role("dialog")).to_contain_text("add up to 356, but the valid votes are 68")
+    assert election.result()["source"] == "prior"
+    press(page, "Accept anyway")
+    expect(page.get_by_role("button", name="Accepted 1")).to_be_visible()
 
 
 def test_a_saved_file_is_imported(election, visit):
@@ -240,6 +254,7 @@ def test_evidence_is_entered_and_excluded_on_the_boxs_page(election, visit):
     press(tally, "Exclude all of this sender’s")
     press(dialog, "Exclude")
     expect(tally).to_contain_text("Excluded")
+    expect(tally.get_by_role("heading")).to_have_text("Tally 1")
     assert election.result()["source"] == "prior"
     press(page, "Enter a sheet")
     for choice in "AB":

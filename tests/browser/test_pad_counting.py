@@ -89,6 +89,8 @@ def test_thirty_choices_fit_a_small_phone_in_ballot_order_in_turkish(server, ope
     expect(phone.locator("[data-action=start]")).to_have_text("Saymaya başla")
     assert_sound(phone)
     pad = Pad(phone).start(size=1200)
+    expect(phone.locator("#title")).to_have_text("Sandık 1001")
+    assert phone.locator("#title").evaluate("(title) => title.scrollWidth <= title.clientWidth")
     buttons = phone.locator("[data-choice]")
     assert buttons.evaluate_all("all => all.map((button) => button.dataset.choice)") == choices
     expect(buttons.first).to_contain_text(labels["P30"])
@@ -139,6 +141,15 @@ def test_catching_up_recounting_and_reopening(election, phone):
     pad.action("set-totals").click()
     pad.shows(23).tap("B<<B").shows(24).sent()
     assert totals(election) == {"A": 20, "B": 2, ".": 2}
+
+    pad.menu("catch-up")
+    phone.fill("[name='votes/A']", "88")
+    pad.action("set-totals").click()
+    expect(phone.locator("dialog").last).to_contain_text("92 ballots, but the box holds 50")
+    pad.confirm()
+    pad.shows(92).action("totals").click()
+    expect(phone.locator("[name='votes/A']")).to_have_value("88")
+    pad.action("close").click()
 
     pad.menu("recount")
     pad.confirm()

@@ -54,11 +54,11 @@ def test_the_phone_checks_sums_as_the_server_does(server, page):
     ]
     script = """async (cases) => {
         const { static: files } = JSON.parse(document.getElementById("page-data").textContent);
-        const { checks } = await import(`${files}js/count/sums.js`);
-        return JSON.parse(cases).map((figures) => checks(figures).map(([code]) => code));
+        const { checks, sumsHold } = await import(`${files}js/count/sums.js`);
+        return JSON.parse(cases).map((figures) => [checks(figures).map(([code]) => code), sumsHold(figures)]);
     }"""
     found = page.evaluate(script, json.dumps([vars(case) for case in cases]))
-    assert found == [case.failed_sums() + case.warnings() for case in cases]
+    assert found == [[case.failed_sums() + case.warnings(), case.sums_hold()] for case in cases]
 
 
 def test_a_photo_alone_outlasts_a_reload_and_waits_behind_the_taps(election, phone):
@@ -92,10 +92,17 @@ def test_a_sheet_needs_no_taps_and_a_refused_photo_jams_nothing(election, phone)
     pad.action("close").click()
     phone.get_by_role("button", name="Only send the result sheet").click()
     expect(phone.locator("[name='votes/A']")).to_have_value("120")
+    expect(phone.locator("[name='votes/B']")).to_have_value("")
+    phone.fill("[name=registered]", "100")
     pad.add_photo(b"not a photo at all")
     pad.add_photo(photo_bytes())
     phone.check("[name=confirmed]")
     pad.action("send-sheet").click()
+    question = phone.get_by_role("dialog", name="Did they get no votes?")
+    expect(question).to_contain_text("You left these empty: B.")
+    expect(question).to_contain_text("120 votes from 100 registered")
+    assert evidence(election)["sheets"] == []
+    pad.confirm()
     expect(phone.locator("#screen")).to_contain_text("The server does not take a photo")
     expect(phone.locator("#sync")).to_contain_text("1 waiting")
     assert totals(election) == {"A": 120}
@@ -105,6 +112,11 @@ def test_a_sheet_needs_no_taps_and_a_refused_photo_jams_nothing(election, phone)
 def test_an_incident_and_a_call_for_help_are_made_offline(election, phone):
     pad = Pad(phone).join(election.invite()).offline()
     pad.menu("incident")
+    photos, send = (
+        phone.get_by_text("Take a photo").bounding_box(),
+        pad.action("send-incident").bounding_box(),
+    )
+    assert photos["y"] + photos["height"] <= send["y"]
     phone.get_by_label("Observer kept out").check()
     phone.fill("[name=note]", "Kapıdan <çevrildim>")
     pad.add_photo(photo_bytes())
@@ -132,6 +144,7 @@ def test_a_sheet_made_under_a_stale_banner_is_sent_again_as_real(server, phone):
     expect_status(election.request("PATCH", "", json={"phase": "live"}), 200)
     pad.menu("sheet")
     phone.fill("[name='votes/B']", "77")
+    phone.fill("[name=valid]", "77")
     pad.add_photo(photo_bytes())
     phone.check("[name=confirmed]")
     pad.action("send-sheet").click()

@@ -24,6 +24,24 @@ def test_only_the_sums_whose_lines_are_given_can_fail(lines, failed):
 def test_more_voters_than_registered_is_only_a_warning():
     figures = Figures(COUNTS, registered=9, voted=10)
     assert (figures.failed_sums(), figures.warnings()) == ([], ["over_registered"])
+    assert Figures(COUNTS, registered=9).warnings() == ["over_registered"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "hold", "invalid"),
+    [
+        ({"registered": 20}, False, None),
+        ({"invalid": 0}, False, 0),
+        ({"valid": 10}, True, None),
+        ({"voted": 12}, False, 2),
+        ({"voted": 10}, True, 0),
+        ({"voted": 9}, False, None),
+        ({"voted": 12, "invalid": 2}, True, 2),
+    ],
+)
+def test_a_line_that_is_not_given_confirms_nothing_and_is_not_zero(lines, hold, invalid):
+    figures = Figures(COUNTS, **lines)
+    assert (figures.sums_hold(), figures.known_invalid()) == (hold, invalid)
 
 
 def sheet(at, counts=COUNTS, invite="i", **more):

@@ -5,8 +5,9 @@ import { t } from "../lib/i18n.js";
 import { follow } from "../lib/live.js";
 import { electionApi, page } from "../lib/page.js";
 import { onQuery, queryValue, viewLink } from "../lib/query.js";
-import { reportNames, showReports } from "./reports.js";
+import { showReports } from "./reports.js";
 import { analysisView, viewInQuery } from "./view.js";
+import { reportName } from "./words.js";
 
 const address = `${electionApi}/boxes/${page.box}/contests/${page.contest}/detail`;
 const contest = /** @type {import("../lib/page.js").Contest} */ (page.election.contests.find(({ id }) => id === page.contest));
@@ -19,7 +20,8 @@ let loads = 0;
 
 /** @param {any} detail */
 function nameEvidence({ source, source_id, stands, reports, analysis }) {
-  const name = reportNames(reports).get(source_id);
+  const report = reports.find((/** @type {any} */ { id }) => id === source_id);
+  const name = report && reportName(report);
   /** @type {Record<string, string>} */
   const sources = {
     prior: t("Nothing has been counted here yet. This page shows the prior."),
@@ -27,7 +29,10 @@ function nameEvidence({ source, source_id, stands, reports, analysis }) {
     runs: t("Showing {name}: longest runs in {ballots} ballots.", { name, ballots: analysis.watched }),
     live_tally: t("Showing {name}: a count by taps, now at ballot {ballots}.", { name, ballots: analysis.ballots }),
     finished_tally: t("Showing {name}: a finished count by taps.", { name }),
-    sheet: t("Showing {name}: a result sheet whose sums hold.", { name }),
+    sheet:
+      report?.state === "sums_hold"
+        ? t("Showing {name}: a result sheet whose sums hold.", { name })
+        : t("Showing {name}: a result sheet that gives no total to check its votes against.", { name }),
     accepted_sheet: t("Showing {name}: a result sheet that a coordinator accepted.", { name }),
   };
   const way = stands ? [] : [" ", t("It does not stand for this box."), " ", h("a", viewLink({ tally: null }), t("Show what stands"))];

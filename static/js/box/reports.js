@@ -2,23 +2,13 @@
 import { fill, find, h, swatch } from "../lib/dom.js";
 import { number, t, time } from "../lib/i18n.js";
 import { viewLink } from "../lib/query.js";
+import { reportName } from "./words.js";
 
 /** @typedef {import("../count/keypad.js").Choice} Choice */
 
-/** "Tally 1", "Sheet 1" and so on, by id. @param {any[]} reports @returns {Map<string | null, string>} */
-export function reportNames(reports) {
-  let [tallies, sheets] = [0, 0];
-  /** @param {string} kind */
-  function name(kind) {
-    if (kind === "official") return t("Official result");
-    return kind === "tally" ? t("Tally {number}", { number: ++tallies }) : t("Sheet {number}", { number: ++sheets });
-  }
-  return new Map(reports.map(({ id, kind }) => [id, name(kind)]));
-}
-
 /** @param {any} detail @param {Choice[]} choices */
 export function showReports(detail, choices) {
-  const names = reportNames(detail.reports);
+  const names = new Map(detail.reports.map((/** @type {any} */ report) => [report.id, reportName(report)]));
   /** @param {string | null} choice */
   const label = (choice) => (choice === null ? t("Invalid") : (choices.find(({ id }) => id === choice)?.label ?? choice));
   // One report that stands has nothing beside it, and is on the page already.
@@ -45,6 +35,7 @@ function comparison(pair, names, label) {
   function describe({ kind, ballot, first, second }) {
     const here = { ...values, ballot, one: label(first), other: label(second) };
     if (kind === "other_choice") return t("Ballot {ballot}: {first} has {one}, and {second} has {other}.", here);
+    if (kind === "swapped") return t("Ballot {ballot} and the next: {one} and {other} were tapped the other way round.", here);
     const extra = kind === "only_first" ? { tally: values.first, choice: here.one } : { tally: values.second, choice: here.other };
     return t("Near ballot {ballot}: {tally} has a ballot that the other lacks ({choice}).", { ballot, ...extra });
   }
@@ -63,7 +54,8 @@ function table(detail, names, choices) {
     finished: t("Finished"),
     runs: t("Longest runs"),
     accepted: t("Accepted"),
-    submitted: t("Sums hold"),
+    sums_hold: t("Sums hold"),
+    no_total: t("No total"),
     sums_fail: t("Sums fail"),
     photo: t("Photo only"),
   };

@@ -7,6 +7,12 @@ export const span = ([low, high]) => (low === high ? percent(low) : `${percent(l
 /** @param {number[]} bounds */
 const ends = ([low, high]) => ({ low: percent(low), high: percent(high) });
 
+/** @param {{kind: string, number: number | null}} report */
+export function reportName({ kind, number }) {
+  if (kind === "official") return t("Official result");
+  return kind === "tally" ? t("Tally {number}", { number }) : t("Sheet {number}", { number });
+}
+
 /** The one sentence that says what the forecast means. @param {any} analysis @param {string} choice Its label. */
 export function sentence(analysis, choice) {
   const { forecast, ballots, size } = analysis;
@@ -52,11 +58,14 @@ export function cautions({ forecast, complete, size }) {
 }
 
 /** What the main chart shows. @param {any} analysis */
-export function beliefNote({ forecast, choice, quantity, complete, widened }) {
+export function beliefNote({ forecast, choice, quantity, complete, widened, prior }) {
   const { rate, final } = forecast.choices[choice];
   /** @type {Record<string, string>} */
   const priors = {
-    flat: t("The prior is flat: it favours no result."),
+    flat:
+      prior.mean > 0.45
+        ? t("The prior is flat: it favours no result.")
+        : t("The prior takes every split of the votes as equally likely. Its line slopes, since most splits among several choices give each a small share."),
     previous: t("The prior is the previous result, at face value."),
     previous_widened: t("The prior is the previous result, widened to allow for a swing."),
     predicted: t("The prior is what other boxes lead us to expect of this one."),

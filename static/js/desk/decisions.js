@@ -1,5 +1,7 @@
 // What a coordinator can do about a sheet or a tally.
+import { sumNotices, sumsHold } from "../count/sums.js";
 import { api } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
 import { h, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { electionApi } from "../lib/page.js";
@@ -13,6 +15,18 @@ import { placeField } from "./place.js";
 
 /** @param {string} path @param {object} change */
 export const decide = (path, change) => api("PATCH", `${electionApi}/${path}`, change);
+
+/** Asks first if the figures are in doubt. @param {import("../count/sums.js").Figures} figures */
+async function mayAccept(figures) {
+  const doubts = sumsHold(figures) ? [] : sumNotices(figures);
+  const effect = h("p", {}, t("An accepted sheet stands over all other evidence of its box. Accept it only if the paper says the same."));
+  return !doubts.length || ask(t("Accept these figures?"), [...doubts, effect], { confirm: t("Accept anyway"), cancel: t("Go back"), danger: true });
+}
+
+/** @param {any} sheet */
+export async function accept(sheet) {
+  if (await mayAccept(sheet)) await decide(`sheets/${sheet.id}`, { status: "accepted" });
+}
 
 /** @param {import("./labels.js").Person} sender */
 export function toggleSender(sender) {
@@ -47,7 +61,12 @@ export function typeIn(sheet) {
   const frame = h("div", { class: "photo-frame", tabindex: 0, role: "group", "aria-label": t("The photo of the sheet") }, images);
   const zoom = actionButton(t("Zoom"), () => (zoom.ariaPressed = String(frame.classList.toggle("zoomed"))));
   const body = h("div", { class: images.length ? "typing" : null }, images.length > 0 && h("div", { class: "typing-photo" }, frame, zoom), fields.element);
-  const send = () => api("PUT", `${electionApi}/sheets/${sheet.id}/versions/${version}`, fields.read());
+
+  async function send() {
+    if (!(await mayAccept(fields.read()))) throw new Error(t("Nothing was saved. Compare each figure with the paper."));
+    return api("PUT", `${electionApi}/sheets/${sheet.id}/versions/${version}`, fields.read());
+  }
+
   return askAndDo(boxTitle(sheet.box), [h("p", { class: "muted small" }, dotted(boxPlace(sheet.box), contestOf(sheet.contest).name)), body], send, { confirm: t("Save and accept") });
 }
 

@@ -1,4 +1,5 @@
 // All that was reported of one box, with the coordinator's controls, for the box's page.
+import { reportName } from "../box/words.js";
 import { ApiError, api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
@@ -19,7 +20,7 @@ function tallyCard(tally, box, done) {
   return h(
     "article",
     { class: "card stack tight", "data-tally": tally.id },
-    h("div", { class: "row" }, h("h3", {}, t("Tally")), badge([state]), marks(tally)),
+    h("div", { class: "row" }, h("h3", {}, reportName({ kind: "tally", number: tally.number })), badge([state]), marks(tally)),
     h("p", { class: "muted small" }, dotted(tally.sender && nameOf(tally.sender), t("begun at {time}", { time: time(tally.started_at) }))),
     h("div", { "data-figures": true }),
     tally.sender && h("div", { class: "row actions" }, callButton(tally.sender), exclusionButtons("tallies", tally, box, done)),
@@ -42,11 +43,13 @@ export function mountEvidence(element, { box: boxId, contest, onChange }) {
     const found = await api("GET", `${electionApi}/boxes/${boxId}/contests/${contest}/evidence`);
     if (mine !== turn) return;
     box = found.box;
+    /** In the order of the table above. @param {any[]} pieces */
+    const numbered = (pieces) => pieces.map((piece) => ({ ...piece, number: found.numbers[piece.id], stands: piece.id === found.source_id })).sort((one, other) => one.number - other.number);
+    const tallies = numbered(found.tallies);
     // A tally's figures are filled in apart, so that a tap does not redraw its buttons under a finger.
-    const tallies = found.tallies.map((/** @type {any} */ tally) => ({ ...tally, counts: null, invalid: null, size: null, received_at: null }));
-    const pieces = [...found.sheets, ...tallies].map((piece) => ({ ...piece, stands: piece.id === found.source_id }));
-    showItems(list, pieces, (piece) => (piece.queue ? sheetCard(piece, done, false) : tallyCard(piece, found.box, done)), t("No tally or sheet has come from this box yet."));
-    for (const [index, place] of list.querySelectorAll("[data-figures]").entries()) fill(place, figureList(contestOf(contest), found.tallies[index]));
+    const pieces = [...tallies.map((tally) => ({ ...tally, counts: null, invalid: null, size: null, received_at: null })), ...numbered(found.sheets)];
+    showItems(list, pieces, (piece) => (piece.queue ? sheetCard(piece, done, reportName({ kind: "sheet", number: piece.number })) : tallyCard(piece, found.box, done)), t("No tally or sheet has come from this box yet."));
+    for (const [index, place] of list.querySelectorAll("[data-figures]").entries()) fill(place, figureList(contestOf(contest), tallies[index]));
   }
 
   const done = () => load().then(onChange);

@@ -1,5 +1,5 @@
 // A sheet's figures: shown, set beside the official ones, and typed in.
-import { checks } from "../count/sums.js";
+import { sumNotices } from "../count/sums.js";
 import { fill, h, swatch } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
 import { labelOf } from "./labels.js";
@@ -29,9 +29,6 @@ export function figureList(contest, figures) {
     h("dl", { class: "muted" }, LINES.map(([name, label]) => line(label, figures[name]))),
   );
 }
-
-/** @param {Figures} figures */
-export const sumNotices = (figures) => checks(figures).map(([code, text]) => h("p", { class: `notice small ${code === "over_registered" ? "warn" : "bad"}`, "data-check": code }, text));
 
 /** @param {Contest} contest @param {{sheet: Figures | null, official: Figures | null}} difference @param {boolean} whole Or only the lines that differ. */
 export function comparison(contest, { sheet, official }, whole) {

@@ -1,11 +1,12 @@
 // A page for each difference, to attach to an objection. It names no observer.
+import { sumNotices } from "../count/sums.js";
 import { api, withQuery } from "../lib/api.js";
 import { fill, find, h } from "../lib/dom.js";
 import { dateTime, t } from "../lib/i18n.js";
 import { electionApi, page } from "../lib/page.js";
 import { pageInQuery, pager } from "../lib/pager.js";
 import { onQuery, queryPath, queryValue } from "../lib/query.js";
-import { comparison, sumNotices } from "./figures.js";
+import { comparison } from "./figures.js";
 import { boxPlace, boxTitle, contestOf, dotted } from "./labels.js";
 import { photoAddress } from "./photos.js";
 
@@ -20,7 +21,7 @@ const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value)
 function photoFigure(sheet, photo) {
   if (!photo.sha256) return h("p", {}, t("Photo on its way"));
   const facts = [
-    fact(t("Photo attached on the phone"), dateTime(photo.taken_at)),
+    fact(t("Photo attached"), dateTime(photo.taken_at)),
     fact(t("Photo received"), dateTime(photo.received_at)),
     fact(t("SHA-256 of the photo as received"), h("code", {}, photo.sha256)),
     photo.cleaned_sha256 && fact(t("SHA-256 after its metadata was erased"), h("code", {}, photo.cleaned_sha256)),
@@ -43,7 +44,7 @@ function record(difference) {
   return h(
     "article",
     { class: "card stack record" },
-    h("header", {}, h("p", {}, dotted(page.election.name, contest.name, page.election.phase === "rehearsal" && t("Rehearsal"))), h("h2", {}, dotted(boxTitle(box), boxPlace(box)))),
+    h("header", {}, h("p", {}, dotted(page.election.name, contest.name !== page.election.name && contest.name, page.election.phase === "rehearsal" && t("Rehearsal"))), h("h2", {}, dotted(boxTitle(box), boxPlace(box)))),
     comparison(contest, difference, true),
     sheet && sumNotices(sheet),
     h("dl", {}, facts),

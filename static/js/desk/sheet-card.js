@@ -1,9 +1,10 @@
 // One version of a sheet, with what can be done about it.
+import { sumNotices, sumsFail, sumsHold } from "../count/sums.js";
 import { h } from "../lib/dom.js";
 import { t, time } from "../lib/i18n.js";
 import { page } from "../lib/page.js";
-import { decide, exclusionButtons, typeIn } from "./decisions.js";
-import { figureList, sumNotices } from "./figures.js";
+import { accept, decide, exclusionButtons, typeIn } from "./decisions.js";
+import { figureList } from "./figures.js";
 import { actionButton, moreActions } from "./forms.js";
 import { QUEUES, badge, boxLink, boxPlace, callButton, contestOf, dotted, nameOf } from "./labels.js";
 import { thumbnails } from "./photos.js";
@@ -17,12 +18,12 @@ export const marks = (piece) => [
 
 /** @param {any} sheet @param {() => unknown} done */
 function actions(sheet, done) {
-  /** @param {string} label @param {string} status @param {string} [kind] */
-  const setStatus = (label, status, kind) => actionButton(label, () => decide(`sheets/${sheet.id}`, { status }).then(done), kind);
+  /** @param {string} label @param {string} status */
+  const setStatus = (label, status) => actionButton(label, () => decide(`sheets/${sheet.id}`, { status }).then(done));
   const isWaiting = sheet.status === "submitted";
   const isQuiet = ["replaced", "excluded"].includes(sheet.queue);
   const main = [
-    isWaiting && sheet.counts && setStatus(t("Accept"), "accepted", sheet.failed_sums.length ? "small" : "small primary"),
+    isWaiting && sheet.counts && actionButton(t("Accept"), () => accept(sheet).then(done), sheet.failed_sums.length ? "small" : "small primary"),
     actionButton(sheet.counts ? t("Change figures") : t("Type in"), () => typeIn(sheet).then(done), sheet.counts ? "small" : "small primary"),
     isWaiting ? setStatus(t("Reject"), "rejected") : setStatus(t("Take the decision back"), "submitted"),
     callButton(sheet.sender),
@@ -30,18 +31,19 @@ function actions(sheet, done) {
   return h("div", { class: "row actions" }, !isQuiet && main, moreActions(t("More"), [...(isQuiet ? main : []), ...exclusionButtons("sheets", sheet, sheet.box, done)]));
 }
 
-/** @param {any} sheet @param {() => unknown} done Is called after any decision. */
-export function sheetCard(sheet, done, withBox = true) {
+/** @param {any} sheet @param {() => unknown} done Is called after any decision. @param {string} [name] Stands in place of the box, on the box's own page. */
+export function sheetCard(sheet, done, name) {
   const contest = contestOf(sheet.contest);
-  const place = withBox && dotted(boxPlace(sheet.box), page.election.contests.length > 1 && contest.name);
+  const place = !name && dotted(boxPlace(sheet.box), page.election.contests.length > 1 && contest.name);
   const origin = dotted(sheet.sender && nameOf(sheet.sender), time(sheet.received_at), sheet.typed_in && t("typed in by a coordinator"));
   return h(
     "article",
     { class: "card stack tight", "data-sheet": sheet.id },
-    h("div", { class: "row" }, h("h3", {}, withBox ? boxLink(sheet.box, contest.id) : t("Sheet")), badge(QUEUES[sheet.queue]), marks(sheet)),
+    h("div", { class: "row" }, h("h3", {}, name ?? boxLink(sheet.box, contest.id)), badge(QUEUES[sheet.queue]), marks(sheet)),
     h("p", { class: "muted small" }, place, place && h("br"), origin),
     h("div", { class: "evidence-body" }, thumbnails(`sheets/${sheet.id}`, sheet.photos), figureList(contest, sheet)),
     sumNotices(sheet),
+    sheet.counts && !sumsHold(sheet) && !sumsFail(sheet) && h("p", { class: "muted small" }, t("It gives no total to check the votes against.")),
     sheet.note && h("p", { class: "written" }, sheet.note),
     sheet.sender && actions(sheet, done),
   );

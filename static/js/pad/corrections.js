@@ -1,5 +1,6 @@
 // What an observer does to a count besides tapping it.
 import { MAX_BALLOTS } from "../count/count.js";
+import { sumOf } from "../count/sums.js";
 import { ask } from "../lib/dialog.js";
 import { h, onSubmit } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
@@ -40,6 +41,12 @@ export async function recount(view) {
   if (await ask(t("Count again from the start?"), [h("p", {}, text)], { confirm: t("Recount"), danger: true })) record({ type: "restart" });
 }
 
+/** @param {number} ballots @param {number | null} size @param {number | null | undefined} registered */
+function tooMany(ballots, size, registered) {
+  if (size) return ballots > size && t("They come to {ballots} ballots, but the box holds {size}.", { ballots, size });
+  return registered && ballots > registered && t("They come to {ballots} ballots, from {registered} registered voters.", { ballots, registered });
+}
+
 /** @param {View} view */
 export function correctTotals(view) {
   const { count, record } = shownCount(view);
@@ -54,10 +61,12 @@ export function correctTotals(view) {
     h("button", { class: "primary large", "data-action": "set-totals" }, t("Use these totals")),
   );
   const dialog = openPage(t("Catch up"), form);
-  onSubmit(form, (data) => {
+  onSubmit(form, async (data) => {
     const [counts, invalid] = [typedVotes(data, choices), figure(data, "invalid") ?? 0];
-    const ballots = Object.values(counts).reduce((sum, votes) => sum + votes, invalid);
+    const ballots = sumOf(counts) + invalid;
     if (ballots > MAX_BALLOTS) throw new Error(t("A box holds at most {limit} ballots.", { limit: MAX_BALLOTS }));
+    const doubt = tooMany(ballots, count.size, view.state.practice ? null : view.state.box?.registered);
+    if (doubt && !(await ask(t("Are these totals right?"), [h("p", {}, doubt)], { confirm: t("Use them anyway"), cancel: t("Go back"), danger: true }))) return;
     // A retired choice has no field, and must not lose its votes for that.
     record({ type: "catch_up", counts: { ...Object.fromEntries(count.votes), ...counts }, invalid });
     view.go({ runsOnly: false });

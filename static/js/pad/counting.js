@@ -4,7 +4,7 @@ import { keypad, progress } from "../count/keypad.js";
 import { outlook } from "../count/outlook.js";
 import { fill, h, swatch, toast } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { askSize, finish } from "./corrections.js";
+import { askSize, correctTotals, finish } from "./corrections.js";
 import { noticeBoard } from "./notices.js";
 import { practiceForecast } from "./practice.js";
 import { runsPanel } from "./runs.js";
@@ -76,7 +76,7 @@ export function countingScreen(view, place, onTap) {
         id: "finish",
         tone: isOver ? "warn" : "good",
         title: isOver ? t("More ballots than the box’s {size}", { size }) : finished ? t("The count is open again") : t("That was the last ballot. Is the count over?"),
-        actions: { finish: [t("Finish"), end], ...(isOver && { size: [t("Change"), () => askSize(view)] }) },
+        actions: { finish: [t("Finish"), end], ...(isOver && { totals: [t("Fix totals"), () => correctTotals(view)], size: [t("Fix size"), () => askSize(view)] }) },
       },
     ];
   }

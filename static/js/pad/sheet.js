@@ -1,5 +1,6 @@
 // The result sheet: prefilled from the count, checked as it is typed, and sent as the paper has it, right or wrong.
-import { checks } from "../count/sums.js";
+import { sumNotices, sumsFail, sumsHold } from "../count/sums.js";
+import { ask } from "../lib/dialog.js";
 import { fill, h, onSubmit, toast } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { figure, figureField, noteField, openPage, photoField, typedNote, typedVotes, voteFields } from "./forms.js";
@@ -33,7 +34,7 @@ export function openSheet(view) {
   // Figures that were typed before further taps or another version would be out of date.
   const basis = `${tally?.id}/${tally?.length}/${earlier?.id}`;
   const draft = store.get(draftKey);
-  /** @type {Figures} */
+  /** @type {Figures & {blank?: string[]}} */
   const given = draft?.basis === basis ? draft : earlier?.body.counts ? earlier.body : fromTaps;
   const attached = draft ?? earlier?.body ?? {};
 
@@ -53,7 +54,7 @@ export function openSheet(view) {
       figureField("valid", t("Valid votes"), given.valid),
       figureField("invalid", t("Invalid votes"), given.invalid),
     ),
-    h("div", { class: "stack tight" }, voteFields(choices, (choice) => given.counts && (new Map(Object.entries(given.counts)).get(choice) ?? 0))),
+    h("div", { class: "stack tight" }, voteFields(choices, (choice) => (!given.counts || given.blank?.includes(choice) ? null : (new Map(Object.entries(given.counts)).get(choice) ?? 0)))),
     findings,
     noteField(attached.note),
     h("label", { class: "check option" }, confirmed, t("These are the figures on the signed paper")),
@@ -62,29 +63,31 @@ export function openSheet(view) {
     h("button", { "data-action": "send-photo", name: "photo-alone", formnovalidate: true }, t("Send only the photo")),
   );
 
+  /** @param {FormData} data */
+  const blankIn = (data) => choices.filter(({ id }) => figure(data, `votes/${id}`) === null);
+
   /** @returns {Figures} */
   function typed() {
     const data = new FormData(form);
-    const hasVotes = choices.some(({ id }) => figure(data, `votes/${id}`) !== null);
+    const hasVotes = blankIn(data).length < choices.length;
     const [registered, voted, valid, invalid] = ["registered", "voted", "valid", "invalid"].map((name) => figure(data, name));
     return { counts: hasVotes ? typedVotes(data, choices) : null, registered, voted, valid, invalid };
   }
 
   function check() {
     const figures = typed();
-    const found = checks(figures);
-    const fails = found.some(([code]) => code !== "over_registered");
     fill(
       findings,
-      found.map(([code, text]) => h("p", { class: `notice ${code === "over_registered" ? "warn" : "bad"}`, "data-check": code }, text)),
-      fails && h("p", {}, t("If the paper says so, send it as it is: it is evidence.")),
-      !fails && figures.counts && (figures.valid ?? figures.voted) !== null && h("p", { class: "notice good" }, `✓ ${t("The sums hold.")}`),
+      sumNotices(figures),
+      sumsFail(figures) && h("p", {}, t("If the paper says so, send it as it is: it is evidence.")),
+      sumsHold(figures) && h("p", { class: "notice good" }, `✓ ${t("The sums hold.")}`),
     );
   }
 
   async function keep() {
     check();
-    store.set(draftKey, { ...typed(), basis, note: typedNote(new FormData(form)), photos: await photos.ids() });
+    const data = new FormData(form);
+    store.set(draftKey, { ...typed(), blank: blankIn(data).map(({ id }) => id), basis, note: typedNote(data), photos: await photos.ids() });
   }
 
   const dialog = openPage(t("Result sheet"), form);
@@ -97,11 +100,19 @@ export function openSheet(view) {
     if (isPhotoAlone && !body.photos.length) throw new Error(t("Take a photo of the sheet first."));
     if (!body.counts && !body.photos.length) throw new Error(t("Type the votes, or take a photo of the sheet."));
     if (!isPhotoAlone && body.counts && !confirmed.checked) throw new Error(t("Compare each figure with the paper, then tick the box above."));
+    if (!isPhotoAlone && body.counts && !(await meansZero(blankIn(data), body))) return;
     await outbox.add("sheets", place, body);
     await store.set(draftKey, undefined);
     dialog.close();
     toast(place.practice ? t("Practice: nothing here is reported") : t("The sheet is in the queue. It goes out as soon as there is a connection."), "good");
   });
+}
+
+/** An empty line is 0 if a total confirms it, or else if the observer does. @param {import("../count/keypad.js").Choice[]} blank @param {Figures} figures */
+async function meansZero(blank, figures) {
+  if (!blank.length || sumsHold(figures)) return true;
+  const text = t("You left these empty: {choices}. They would be sent as 0 votes.", { choices: blank.map(({ label }) => label).join(", ") });
+  return ask(t("Did they get no votes?"), [h("p", {}, text), ...sumNotices(figures)], { confirm: t("Send as 0"), cancel: t("Go back") });
 }
 
 /** @param {boolean} isCorrection @param {boolean} isPrefilled */
