@@ -17,7 +17,10 @@ const SLIDE_PX = 24;
 
 /** Leaves an element alone unless its text changes, so that a tap repaints little. @param {Element} element @param {string} text */
 export function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // Keeping the text node spares the browser new boxes, and a new look at the styles.
+  if (text && element.firstChild instanceof Text) element.firstChild.data = text;
+  else element.textContent = text;
 }
 
 /** @param {PointerEvent} event */
@@ -94,14 +97,20 @@ export function keypad(choices, onEvent) {
   const undo = key({ "data-action": "undo" }, `↶ ${t("Undo")}`, "Backspace", { type: "undo" });
   const density = choices.length <= 4 ? "few" : choices.length <= 14 ? "some" : "many";
   const list = h("div", { class: "keypad-choices" }, keys.map(({ button }) => button));
-  const element = h("div", { class: `keypad ${density}` }, list, h("div", { class: "keypad-others" }, undo.button, invalid.button));
+  const element = h("div", { class: `keypad ${density}`, "data-choices": choices.length }, list, h("div", { class: "keypad-others" }, undo.button, invalid.button));
   // A sliding touch is a ballot, unless the buttons do not fit and it is needed for scrolling.
   new ResizeObserver(() => list.classList.toggle("scrolls", list.scrollHeight > list.clientHeight + 1)).observe(list);
+
+  /** @type {string[]} */
+  const shown = [];
 
   /** @param {Count} count */
   function show(count) {
     const { longest } = count.runs();
     choices.forEach(({ id }, place) => {
+      const state = `${count.of(id)} ${longest.get(id)} ${count.order.at(-1) === id}`;
+      if (shown[place] === state) return;
+      shown[place] = state;
       write(keys[place].votes, number(count.of(id)));
       write(keys[place].run, t("longest run {length}", { length: longest.get(id) ?? 0 }));
       keys[place].button.classList.toggle("last", count.order.at(-1) === id);

@@ -25,6 +25,26 @@ function posterior(rate, colour) {
   return [svg("polygon", { points: shaded.join(" "), fill: colour }), svg("polyline", { points: points.join(" "), stroke: colour })];
 }
 
+/** One choice's figures. They are rewritten in place, which costs far less than new elements. */
+function forecastLine() {
+  const [name, share, span, win] = [h("span"), h("strong", { class: "number" }), h("span", { class: "number" }), h("span", { class: "number muted" })];
+  const element = h("p", {}, name, share, span, win);
+
+  /** @param {import("./keypad.js").Choice} choice @param {any} forecast @param {boolean} isOver */
+  function show({ id, label, colour }, { rate, final }, isOver) {
+    if (element.dataset.forecast !== id) {
+      element.dataset.forecast = id;
+      fill(name, swatch(colour), label);
+    }
+    const [mean, [low, high]] = final?.interval ? [final.share, final.interval] : [rate.mean, rate.interval];
+    write(share, percent(mean, isOver ? 1 : 0));
+    write(span, isOver ? "" : `${percent(low, 0)} – ${percent(high, 0)}`);
+    write(win, isOver || final?.win == null ? "" : t("wins: {chance}", { chance: chance(final.win) }));
+  }
+
+  return { element, show };
+}
+
 /** @param {import("./keypad.js").Choice[]} choices */
 export function outlook(choices) {
   const heading = h("p", { class: "outlook-heading muted" });
@@ -37,6 +57,10 @@ export function outlook(choices) {
   const element = h("div", { class: "outlook" }, heading, rows, figure);
   /** @type {unknown} */
   let drawn;
+  const lines = Array.from({ length: MOST_SHOWN }, forecastLine);
+  /** @type {{label: string, colour: string, rate: any}[]} */
+  let charted = [];
+  let hasRoom = false;
 
   /** @param {any} forecast @param {boolean} isOver Whether no ballot is left to read. */
   function draw(forecast, isOver) {
@@ -46,24 +70,24 @@ export function outlook(choices) {
     // Few choices keep their places, so that the eye need not search for them.
     const shown = forecast.withheld ? [] : known.length <= MOST_SHOWN ? known : leaders;
     figure.hidden = isOver || !shown.length;
-    fill(
-      rows,
-      shown.map(({ id, label, colour }) => {
-        const { rate, final } = forecast.choices[id];
-        const [share, [low, high]] = final?.interval ? [final.share, final.interval] : [rate.mean, rate.interval];
-        return h(
-          "p",
-          { "data-forecast": id },
-          h("span", {}, swatch(colour), label),
-          h("strong", { class: "number" }, percent(share, isOver ? 1 : 0)),
-          h("span", { class: "number" }, !isOver && `${percent(low, 0)} – ${percent(high, 0)}`),
-          h("span", { class: "number muted" }, !isOver && final?.win != null && t("wins: {chance}", { chance: chance(final.win) })),
-        );
-      }),
-    );
-    fill(chart, shown.flatMap(({ id, colour }) => posterior(forecast.choices[id].rate, colour)));
-    fill(names, shown.map((choice, line) => h("span", { style: `--at:${100 * mean(choice)}%;--line:${line}` }, choice.label)));
+    if (rows.children.length !== shown.length) fill(rows, lines.slice(0, shown.length).map((line) => line.element));
+    shown.forEach((choice, place) => lines[place].show(choice, forecast.choices[choice.id], isOver));
+    charted = shown.map((choice) => ({ ...choice, rate: forecast.choices[choice.id].rate }));
+    drawChart();
   }
+
+  function drawChart() {
+    if (!hasRoom) return;
+    fill(chart, charted.flatMap(({ rate, colour }) => posterior(rate, colour)));
+    fill(names, charted.map(({ rate, label }, line) => h("span", { style: `--at:${100 * rate.mean}%;--line:${line}` }, label)));
+  }
+
+  // Among many choices the style sheet leaves the chart no room.
+  new ResizeObserver(([{ contentRect }]) => {
+    const hadRoom = hasRoom;
+    hasRoom = contentRect.height > 0;
+    if (!hadRoom) drawChart();
+  }).observe(figure);
 
   /**
    * @param {any} forecast As the API gives it.
@@ -74,6 +98,7 @@ export function outlook(choices) {
     drawn = forecast;
     rows.hidden = !forecast;
     if (!forecast) figure.hidden = true;
+    element.classList.toggle("has-rows", !rows.hidden && charted.length > 0);
     element.classList.toggle("old", isOld);
     write(heading, headingOf(forecast, isOver, isOld));
   }

@@ -51,7 +51,7 @@ export function reportIncident(view) {
   const photos = photoField(outbox, draft.photos ?? [], keep);
   const form = h(
     "form",
-    { class: "stack", oninput: keep },
+    { class: "stack tight pad-incident", oninput: keep },
     view.state.practice && h("p", { class: "notice warn" }, t("This is not practice: it goes to your coordinator.")),
     h("fieldset", { class: "stack tight" }, h("legend", {}, t("What happened?")), options),
     noteField(draft.note),

@@ -20,7 +20,7 @@ const QUIET_MS = 80;
 const phone = new Phone();
 const view = new View(phone);
 const [main, banner, status, help] = ["#screen", "#banner", "#sync", "[data-action=help]"].map((selector) => find(selector));
-const [title, subtitle, statusFirst, statusSecond] = ["#title", "#subtitle", "#sync strong", "#sync small"].map((selector) => find(selector));
+const [title, boxNumber, subtitle, statusFirst, statusSecond] = ["#title span", "#title b", "#subtitle", "#sync strong", "#sync small"].map((selector) => find(selector));
 
 /** @type {{key: string, screen: Screen} | undefined} */
 let shown;
@@ -78,7 +78,9 @@ function showHeader() {
   const { state, place, contest } = view;
   const { assignment } = phone.link;
   const isPlaced = !state.practice && state.box && state.choosing !== "box";
-  write(title, isPlaced ? t("Box {number}", { number: state.box?.number }) : "Sandık");
+  // The number stands apart, so that a narrow screen cuts the word before it instead.
+  write(title, isPlaced ? t("Box {number}", { number: "" }) : "Sandık");
+  write(boxNumber, (isPlaced && state.box?.number) || "");
   write(subtitle, (shown?.screen.element.matches(".counting") ? contest?.name : assignment?.election.name) ?? "");
   const [name, first, second] = syncState();
   status.dataset.sync = name;
@@ -92,7 +94,7 @@ function showHeader() {
   banner.hidden = !banner.textContent;
 }
 
-/** News of saving and sending comes in bursts. Right after a tap it is held back, so that the tap is painted first. */
+/** News of saving and sending comes in bursts. Around a tap it is held back, so that the tap is painted first. */
 function renderSoon() {
   if (quiet) isStale = true;
   else render();
@@ -100,6 +102,10 @@ function renderSoon() {
 
 function renderTap() {
   render();
+  holdNews();
+}
+
+function holdNews() {
   clearTimeout(quiet);
   quiet = setTimeout(() => {
     quiet = 0;
@@ -147,6 +153,7 @@ async function registerWorker() {
 find("[data-action=menu]").addEventListener("click", () => openMenu(view));
 status.addEventListener("click", () => openStatus(view));
 help.addEventListener("click", () => askForHelp(view));
+main.addEventListener("pointerdown", ({ target }) => target instanceof Element && target.matches(".key") && holdNews());
 addEventListener("beforeunload", (event) => phone.cannotSave && phone.waiting > 0 && event.preventDefault());
 
 phone.onchange = renderSoon;
