@@ -38,6 +38,10 @@ def back_up(database: Database, file: Path) -> None:
     """Copies one moment of the data, while the server goes on. The file appears only once it is whole."""
     if file.exists():
         raise Conflict("file_exists", "{file} is already there. Give the backup a new name.", file=str(file))
+    if not file.parent.is_dir() or not os.access(file.parent, os.W_OK):
+        raise BadInput(
+            "no_folder", "{folder} is not a folder that can be written to.", folder=str(file.parent)
+        )
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".sandik-") as folder:
         partial = Path(folder) / "backup"
         partial.touch(mode=0o600)

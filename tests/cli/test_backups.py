@@ -169,3 +169,10 @@ def test_the_verify_command_fails_until_it_has_repaired(backup, tmp_path):
         5,
         True,
     )
+
+
+def test_a_wrong_path_is_named(backup, tmp_path):
+    file, _ = backup
+    assert "is the backup itself" in sandik("restore", file, "--database", file).stderr
+    refused = sandik("backup", tmp_path / "none" / "x", "--database", file.with_name("sandik.db"))
+    assert f"{tmp_path / 'none'} is not a folder" in refused.stderr

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from app.cli.options import DatabaseOption
+from app.domain.errors import BadInput
 from app.store.backups import restore
 from app.store.database import Database
 
@@ -14,6 +15,10 @@ def command(
     database: DatabaseOption = "sandik.db",
 ) -> None:
     """Fill a new database, of either kind, from a backup."""
+    if "://" not in database and (target := Path(database).expanduser()).exists() and target.samefile(file):
+        raise BadInput(
+            "same_file", "{file} is the backup itself. Give --database the name of a new file.", file=database
+        )
     with closing(Database(database)) as opened:
         restore(file, opened)
     typer.echo(
