@@ -11,6 +11,21 @@ from typer.main import get_command
 from app.cli import commands
 from app.stats.errors import Refusal
 
+_MAP = 'To map a column, add --column "HEADER=ROLE".'
+_ENCODING = "A file in another code page needs it named, as in --encoding Windows-1250."
+_REMEDIES = {
+    "missing_column": _MAP,
+    "no_choices": _MAP,
+    "repeated_id": _MAP,
+    "sum_among_choices": _MAP,
+    "too_many_votes": _MAP,
+    "voters_among_choices": _MAP,
+    "not_text": _ENCODING,
+    "nothing_matched": _ENCODING,
+    "votes_left_out": f"{_ENCODING} If the rows are about other boxes, add --skip-unmatched.",
+}
+"""What the command line offers for a refusal that is worded for the browser too."""
+
 
 class _Commands(TyperGroup):
     def list_commands(self, ctx: object) -> list[str]:
@@ -40,5 +55,7 @@ def _about() -> None:
 def main() -> None:
     try:
         cli(prog_name="sandik")
-    except (Refusal, OSError) as error:
-        sys.exit(f"Error: {error}")
+    except Refusal as refusal:
+        sys.exit(f"Error: {refusal}\n{_REMEDIES.get(refusal.code, '')}".rstrip())
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")

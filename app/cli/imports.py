@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 import typer
 from pydantic import ValidationError
@@ -10,7 +9,7 @@ from rich.console import Console
 
 from app.domain.errors import BadInput
 from app.files.layout import CHOICE
-from app.files.source import Upload, unpack
+from app.files.source import Upload
 from app.schemas.imports import ImportKind, ImportOptions, ImportReport, Progress
 from app.services.access import Access, grant, local_admin
 from app.services.hub import Hub, open_hub
@@ -40,7 +39,7 @@ async def as_admin(hub: Hub, election: str) -> Access:
     return await grant(hub, local_admin(), election, ())
 
 
-async def import_path(access: Access, kind: ImportKind, file: Path, **options: object) -> ImportReport:
+async def import_file(access: Access, kind: ImportKind, file: Upload, **options: object) -> ImportReport:
     """As on any command line, a numeric column that is not a known header is a choice, and is listed."""
     given = ImportOptions.model_validate({"name": file.name, "accept_suggestions": True, **options})
     with Console(stderr=True).status("") as status:
@@ -48,7 +47,7 @@ async def import_path(access: Access, kind: ImportKind, file: Path, **options: o
         def show(step: Progress) -> None:
             status.update(f"{step.stage.capitalize()} {kind}: {step.rows:,} rows")
 
-        report = await run_import(access, kind, Upload(file.name, unpack(file)), given, progress=show)
+        report = await run_import(access, kind, file, given, progress=show)
     lines = [
         f"{report.rows:,} rows: {report.added:,} new, {report.changed:,} changed, {report.unchanged:,} as before"
     ]

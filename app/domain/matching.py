@@ -67,7 +67,7 @@ class BoxIndex:
     def match(self, rows: RowKeys, *, shared: bool = False) -> Matches:
         """With `shared`, several rows may have one box, as volunteers do."""
         if len(rows.levels) < self.depth:
-            return self._only(rows.levels).match(rows, shared=shared)
+            return self.only(rows.levels).match(rows, shared=shared)
         box = np.full(len(rows.paths), UNMATCHED, dtype=np.int64)
         shorter = np.zeros(len(box), dtype=bool)
         claim = partial(_claim, box, shared)
@@ -92,7 +92,7 @@ class BoxIndex:
 
     def locate(self, rows: RowKeys) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """For each row, the depth of the smallest region that its path surely names, and one box in it."""
-        index = self._only(rows.levels) if len(rows.levels) < self.depth else self
+        index = self.only(rows.levels)
         found = {}
         for path in dict.fromkeys(rows.paths):
             found[path] = 0, 0
@@ -105,6 +105,16 @@ class BoxIndex:
                         break
         located = np.array([found[path] for path in rows.paths], dtype=np.int64).reshape(-1, 2)
         return located[:, 0], located[:, 1]
+
+    def only(self, levels: tuple[int, ...]) -> "BoxIndex":
+        """The same boxes, as a table that has just these levels names them."""
+        if len(levels) == self.depth:
+            return self
+        short = {path: tuple(path[level] for level in levels) for path in set(self.paths)}
+        return BoxIndex(len(levels), [short[path] for path in self.paths], self.numbers, self.ids)
+
+    def name(self, box: int) -> str:
+        return " / ".join((*self.paths[box], self.numbers[box]))
 
     def boxes_in(self, region: Path) -> NDArray[np.int64]:
         if not region:
@@ -124,10 +134,6 @@ class BoxIndex:
         if len(exact) < len(keys):
             exact.update((key, AMBIGUOUS) for key, times in Counter(keys).items() if times > 1)
         return exact
-
-    def _only(self, levels: tuple[int, ...]) -> "BoxIndex":
-        short = {path: tuple(path[level] for level in levels) for path in set(self.paths)}
-        return BoxIndex(len(levels), [short[path] for path in self.paths], self.numbers, self.ids)
 
     def _same_number(self, box: int, rows: RowKeys, at: int) -> bool:
         number = rows.numbers[at] if rows.numbers else ""

@@ -20,6 +20,8 @@ from app.files.table import Column, Table
 MAX_COUNT = 2_000_000_000
 
 _DASHES = ("", "-", "–", "—")
+NO_COUNT = (*_DASHES, "x", "X", "×")
+"""Tables mark so where a choice does not stand."""
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([., '’])[0-9]{3}(?:\1[0-9]{3})*")
 _WHOLE = re.compile(r"(.+)[.,]0+")
 _EXPONENT = re.compile(r"[0-9](?:[.,][0-9]+)?[eE][+-][0-9]{1,2}|[0-9][.,][0-9]+[eE][0-9]{1,2}")
@@ -64,14 +66,14 @@ def counts(table: Table, column: Column, limit: int = MAX_COUNT) -> NDArray[np.f
     """NaN where the cell is empty."""
 
     def read(text: str) -> float | None:
-        number = nan if text in _DASHES else whole_number(text)
+        number = nan if text in NO_COUNT else whole_number(text)
         return None if number is None or number > limit else number
 
     numbers = parse(table, column, read, partial(_not_a_count, limit=limit))
     # Three decimals look like thousands. They give themselves away by being on every figure, or on a 0.
     thousands = [text for text in column.values if text.endswith((".000", ",000"))]
     if thousands and (
-        len(thousands) == sum(text not in _DASHES for text in column.values) > 9
+        len(thousands) == sum(text not in NO_COUNT for text in column.values) > 9
         or any(text[:-4].isdecimal() and not _GROUPED.fullmatch(text) for text in thousands)
     ):
         parse(table, column, lambda text: None if _GROUPED.fullmatch(text) else text, _ambiguous)

@@ -53,7 +53,7 @@ class Outlines:
 
 def read_boundaries(source: Source) -> Boundaries:
     try:
-        document = orjson.loads(decode(unpack(source), source.name))
+        document = orjson.loads(decode(unpack(source), source)[0])
     except orjson.JSONDecodeError as error:
         raise BadInput(
             "not_json",

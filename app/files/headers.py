@@ -26,9 +26,11 @@ FIELDS = _by_spelling(
         "address": "adres;okul adresi",
         "lat": "latitude;enlem",
         "lon": "lng;long;longitude;boylam",
-        "invalid": "invalid votes;invalid ballots;spoilt;spoiled;rejected;geçersiz;geçersiz oy;"
+        "invalid": "invalid votes;invalid ballots;spoilt;spoiled;rejected;void;informal;spoilt ballots;"
+        "spoilt votes;spoiled ballots;spoiled votes;rejected ballots;rejected ballot papers;rejected votes;"
+        "void ballots;void votes;null votes;informal votes;total invalid;total rejected;geçersiz;geçersiz oy;"
         "geçersiz oylar;geçersiz oy sayısı;toplam geçersiz oy;geçersiz oy toplamı;liczba głosów nieważnych",
-        "valid": "valid votes;total valid;total valid votes;geçerli;geçerli oy;geçerli oylar;"
+        "valid": "valid votes;valid ballots;total valid;total valid votes;geçerli;geçerli oy;geçerli oylar;"
         "geçerli oy sayısı;toplam geçerli oy;geçerli oy toplamı;"
         "liczba głosów ważnych oddanych łącznie na wszystkich kandydatów",
         "voted": "votes cast;ballots cast;oy kullanan;oy kullanan seçmen;oy kullanan seçmen sayısı;"
@@ -44,6 +46,8 @@ FIELDS = _by_spelling(
         "label": "shown as;görünen ad;etiket",
         "colour": "color;renk",
         "order": "ballot order;position;pusula sırası",
+        "score": "puan;skor",
+        "outcome": "sonuç",
     }
 )
 

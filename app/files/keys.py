@@ -90,7 +90,7 @@ def read_keys(
     present = tuple(map(list(levels or layout.levels).index, layout.levels))
     keys = RowKeys(present, paths, numbers, ids)
     if ids:
-        _refuse_repeats(layout.table, keys, lambda: (name or at for at, name in enumerate(ids)))
+        _refuse_repeats(layout.table, keys, lambda: (name or at for at, name in enumerate(ids)), layout["id"])
     if finer and not numbers:
         apart = [column.texts() for column in finer]
         _refuse_repeats(layout.table, keys, lambda: zip(paths, *apart, strict=True))
@@ -99,22 +99,33 @@ def read_keys(
     return keys
 
 
-def _refuse_repeats(table: Table, keys: RowKeys, identities: Callable[[], Iterable[Hashable]]) -> None:
+def _refuse_repeats(
+    table: Table, keys: RowKeys, identities: Callable[[], Iterable[Hashable]], ids: Column | None = None
+) -> None:
     # Sorting the hashes clears a large table several times faster than a set of its rows would.
     if np.diff(np.sort(np.fromiter(map(hash, identities()), np.int64))).all():
         return
     first: dict[Hashable, int] = {}
     for at, identity in enumerate(identities()):
-        if first.setdefault(identity, at) != at:
+        if (earlier := first.setdefault(identity, at)) == at:
+            continue
+        if ids:
             raise BadInput(
-                "repeated_box",
-                "{file}, row {row}: {name} is repeated from row {first}. Keep one row, or add the column "
-                "that tells them apart.",
-                file=table.name,
-                row=int(table.rows[at]),
-                first=int(table.rows[first[identity]]),
-                name=identity if isinstance(identity, str) else keys.name(at),
+                "repeated_id",
+                "{file}, row {row}, column “{column}”: the id “{value}” is repeated from row {first}. Give each "
+                "box its own, or map the column as what it holds, such as “choice”.",
+                first=int(table.rows[earlier]),
+                **table.place(ids, at),
             )
+        raise BadInput(
+            "repeated_box",
+            "{file}, row {row}: {name} is repeated from row {first}. Keep one row, or add the column "
+            "that tells them apart.",
+            file=table.name,
+            row=int(table.rows[at]),
+            first=int(table.rows[earlier]),
+            name=keys.name(at),
+        )
 
 
 def note_matches(table: Table, keys: RowKeys, matches: Matches, counted: NDArray[np.bool_]) -> None:

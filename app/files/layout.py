@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from app.domain.errors import BadInput
 from app.domain.limits import MAX_LEVELS, MAX_NAME_LENGTH
+from app.files.cells import NO_COUNT, whole_number
 from app.files.headers import FIELDS, KNOWN, LEVELS, NOT_VOTES, header_key
 from app.files.source import Source
-from app.files.table import Column, Progress, Table, read_table
-from app.files.totals import drop_totals, sum_among
+from app.files.table import Column, Progress, Table, list_headers, read_table
+from app.files.totals import drop_totals
 
 IGNORE, UNPLACED, LEVEL, CHOICE = "ignore", "unplaced", "level:", "choice:"
 
@@ -36,7 +37,7 @@ class Expect:
     levels: Sequence[str] | None = None
     """The election's levels. None lets the table name them."""
     choices: Mapping[str, str] | None = None
-    """Each name that a choice goes by, to the choice. None takes any unknown numeric column for one."""
+    """Each name that a choice goes by, to the choice. None where the table names them."""
     mapping: Mapping[str, str] = field(default_factory=dict)
     """A header (or `#3` for the third column) to a field, `level:NAME`, `choice:NAME` or `ignore`."""
     blank_is_zero: bool = False
@@ -70,8 +71,10 @@ class Layout:
         lines = [f"{len(self.table):,} rows"]
         if self.choices:
             lines[0] += f"; choices: {', '.join(self.choices)}"
-        if unplaced := self.having(UNPLACED) + self.having(IGNORE):
-            lines[0] += f"; columns not read: {', '.join(column.header for column in unplaced)}"
+            if "id" in self.roles:
+                lines[0] += f"; the boxes' ids: {self['id'].header}"
+        if unread := self.having(UNPLACED) + self.having(IGNORE):
+            lines[0] += f"; columns not read: {list_headers(unread, 12)}"
         return [f"{self.table.name}: {line}" for line in (*lines, *self.table.notes)]
 
 
@@ -81,32 +84,26 @@ def read_layout(source: Source, kind: Kind, expect: Expect, progress: Progress =
         source, [*(expect.levels or ()), *(expect.choices or ()), *expect.mapping, *kind.fields], progress
     )
     keys = [header_key(column.header) for column in table.columns]
-    roles = [_by_header(key, kind, expect) for key in keys]
-    _apply_mapping(table, keys, roles, kind, expect)
+    roles = [_by_header(column.header, kind, expect) for column in table.columns]
+    _free_party_named_id(table, roles, kind)
+    _apply_mapping(table, roles, kind, expect)
     box = table.columns[roles.index("box")] if "box" in roles else None
     if kind.has_totals:
         drop_totals(table, box)
     _set_codes_aside(table, keys, roles)
     levels = _place_levels(table, keys, roles, kind, expect)
-    if kind.has_choices and expect.choices is None:
-        free = [at for at, role in enumerate(roles) if role == UNPLACED]
-        numeric = [at for at in free if could_be_choice(table.columns[at])]
-        if (total := sum_among([table.columns[at] for at in numeric])) is not None:
-            del numeric[total]
-        # Before any box has reported, the choices' columns are all empty.
-        for at in numeric or [at for at in free if not any(table.columns[at].values)]:
-            roles[at] = CHOICE + table.columns[at].header
     return Layout(table, roles, levels)
 
 
 def check(layout: Layout, kind: Kind) -> None:
     table = layout.table
-    headers = ", ".join(column.header[:40] for column in table.columns[:30])
+    headers = list_headers(table.columns)
     for name in kind.required:
         if name not in layout.roles:
             raise BadInput(
                 "missing_column",
-                "{file} has no column “{column}”. Its headers are: {headers}.",
+                "{file} has no column “{column}”. Add it, or map the column that holds it. The headers are: "
+                "{headers}.",
                 file=table.name,
                 column=name.removeprefix(LEVEL),
                 headers=headers,
@@ -142,17 +139,39 @@ def check(layout: Layout, kind: Kind) -> None:
 
 def could_be_choice(column: Column) -> bool:
     """A few bad cells must not hide a choice: they are to be refused by their row."""
-    key = header_key(column.header)
-    fractions = sum(bool(_FRACTION.fullmatch(text)) for text in column.values[:200])
-    if fractions > (0 if _SHARE.search(key) else max(len(column.values[:200]) / 2, 2)):
+    key, some = header_key(column.header), column.values[:200]
+    fractions = sum(bool(_FRACTION.fullmatch(text)) for text in some)
+    if fractions > (0 if _SHARE.search(key) or "%" in key else max(len(some) / 2, 2)):
         return False
-    if "%" in key or _CODE.fullmatch(key) or re.fullmatch(r"\(\d+\)", column.header):
+    # A party may be called “100%”.
+    if (
+        re.search(r"(?<!\d)%", column.header)
+        or _CODE.fullmatch(key)
+        or re.fullmatch(r"\(\d+\)", column.header)
+    ):
         return False
+    words = {text for text in column.values if text not in NO_COUNT and not _FIGURE.fullmatch(text)}
+    # Nor must one word, however often it stands for “did not stand here”.
+    if len(words) == 1 and sum(whole_number(text) is not None for text in some) > 1:
+        return True
     figures = int(column.where(_FIGURE.fullmatch).sum())
-    return figures > 0 and figures * 3 >= (~column.blank()).sum() - column.where("-".__eq__).sum()
+    return figures > 0 and figures * 2 >= column.where(words.__contains__).sum()
 
 
-def _by_header(key: str, kind: Kind, expect: Expect) -> str:
+def _free_party_named_id(table: Table, roles: list[str], kind: Kind) -> None:
+    """Numbers in the midst of the choices' columns, where the boxes are named already, are no ids."""
+    if kind.has_choices and "box" in roles:
+        for at in range(roles.index("box") + 2, len(roles) - 1):
+            if roles[at - 1 : at + 2] == [UNPLACED, "id", UNPLACED] and all(
+                map(could_be_choice, table.columns[at - 1 : at + 2])
+            ):
+                roles[at] = UNPLACED
+
+
+def _by_header(header: str, kind: Kind, expect: Expect) -> str:
+    key = header_key(header)
+    if key == "id" and expect.choices and header in expect.choices:
+        return CHOICE + expect.choices[header]
     for level in expect.levels or ():
         if header_key(level) == key:
             return LEVEL + level
@@ -170,14 +189,30 @@ def _by_header(key: str, kind: Kind, expect: Expect) -> str:
     return UNPLACED
 
 
-def _apply_mapping(table: Table, keys: list[str], roles: list[str], kind: Kind, expect: Expect) -> None:
+def _roles(kind: Kind, expect: Expect) -> tuple[set[str], tuple[str, ...]]:
+    """What a column can be, and the beginnings of the roles that take any name."""
     allowed = {*kind.fields, IGNORE, *(LEVEL + level for level in expect.levels or ())}
     allowed |= {CHOICE + choice for choice in (expect.choices or {}).values()}
-    open_ended = (LEVEL,) * (expect.levels is None) + (CHOICE,) * (kind.has_choices and not expect.choices)
+    return allowed, (LEVEL,) * (expect.levels is None) + (CHOICE,) * (kind.has_choices and not expect.choices)
+
+
+def may_be(role: str, kind: Kind, expect: Expect) -> bool:
+    allowed, open_ended = _roles(kind, expect)
+    return role in allowed or role.startswith(open_ended) or f"{role}:" in open_ended
+
+
+def columns_named(columns: Sequence[Column], header: str) -> list[int]:
+    key = header_key(header)
+    return [at for at, it in enumerate(columns) if header == f"#{at + 1}" or header_key(it.header) == key]
+
+
+def _apply_mapping(table: Table, roles: list[str], kind: Kind, expect: Expect) -> None:
+    allowed, open_ended = _roles(kind, expect)
     mapped = set()
     for header, role in expect.mapping.items():
-        places = [at for at, key in enumerate(keys) if header == f"#{at + 1}" or header_key(header) == key]
-        if not places or not (role in allowed or role.startswith(open_ended)):
+        places = columns_named(table.columns, header)
+        named = [_in_full(role, table.columns[at]) for at in places]
+        if not places or not all(may_be(each, kind, expect) for each in named):
             raise BadInput(
                 "bad_mapping",
                 "{file}: the column “{column}” cannot be read as “{role}”. The headers are: {headers}. "
@@ -185,17 +220,23 @@ def _apply_mapping(table: Table, keys: list[str], roles: list[str], kind: Kind, 
                 file=table.name,
                 column=header,
                 role=role,
-                headers=", ".join(column.header for column in table.columns),
+                headers=list_headers(table.columns),
                 roles=", ".join([*sorted(allowed), *(f"{prefix}…" for prefix in open_ended)]),
             )
-        for at in places:
-            own = _level_name(table.columns[at]) if role == LEVEL else table.columns[at].header
-            roles[at] = role + own if role in open_ended else role
-            mapped.add(at)
+        for at, each in zip(places, named, strict=True):
+            roles[at] = each
+        mapped.update(places)
     taken = {roles[at] for at in mapped if not roles[at].startswith(CHOICE)}
     for at, role in enumerate(roles):
         if at not in mapped and role in taken:
             roles[at] = IGNORE
+
+
+def _in_full(role: str, column: Column) -> str:
+    """A level or a choice that is given no name has its column's."""
+    own = {LEVEL: _level_name(column), CHOICE: column.header}
+    prefix = role.removesuffix(":") + ":"
+    return prefix + own[prefix] if prefix in own else role
 
 
 def _place_levels(table: Table, keys: list[str], roles: list[str], kind: Kind, expect: Expect) -> list[str]:

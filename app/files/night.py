@@ -1,5 +1,6 @@
 """The boxes, previous and counts files of the command line, as one `Night`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,17 +12,19 @@ from app.domain.matching import BoxIndex
 from app.domain.previous import previous_by_box
 from app.domain.succession import by_name
 from app.files.boxes import BOXES, BoxRows, box_rows
-from app.files.layout import Expect, Layout, read_layout
+from app.files.choices import place_awaited_choices, place_choices, refuse_voters
+from app.files.layout import Expect, read_layout
+from app.files.mapping import share_out
 from app.files.results import (
     PREVIOUS,
     RESULTS,
-    VoteRows,
     match_previous,
     match_results,
     previous_rows,
     result_rows,
 )
 from app.files.source import Source
+from app.files.strays import refuse_strays
 from app.stats.night import Night
 
 
@@ -41,8 +44,18 @@ class NightFiles:
     """What was read from each file and what was left out, to show to the user."""
 
 
-def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightFiles:
-    layout = read_layout(boxes, BOXES, Expect())
+def read_night(
+    boxes: Source,
+    previous: Source | None,
+    counts: Source,
+    columns: Sequence[str] = (),
+    *,
+    skip_unmatched: bool = False,
+) -> NightFiles:
+    """`columns` are entries like HEADER=ROLE."""
+    tables = {"boxes": (boxes, BOXES), "previous": (previous, PREVIOUS), "counts": (counts, RESULTS)}
+    mappings = share_out(columns, tables)
+    layout = read_layout(boxes, BOXES, Expect(mapping=mappings["boxes"]))
     listed = box_rows(layout, Expect())
     report = layout.describe()
     index = BoxIndex(len(listed.levels), listed.paths, listed.numbers, listed.ids)
@@ -50,17 +63,26 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
 
     before, previous_choices = None, []
     if previous is not None:
-        layout = read_layout(previous, PREVIOUS, expect)
+        layout = read_layout(previous, PREVIOUS, Expect(listed.levels, mapping=mappings["previous"]))
+        place_choices(layout)
         rows = previous_rows(layout, expect)
         anchors, previous_choices = match_previous(layout, rows, index), rows.choices
         before = previous_by_box(index.places.regions, anchors, rows.votes, rows.registered)
         report += layout.describe()
 
-    layout = read_layout(counts, RESULTS, expect)
+    layout = read_layout(counts, RESULTS, Expect(listed.levels, mapping=mappings["counts"]))
+    guessed = place_choices(layout)
+    place_awaited_choices(layout)
     rows = result_rows(layout, expect)
     box = match_results(layout, rows, index).box
-    _refuse_mistyped(layout, rows, rows.reported & (box < 0), listed)
+    refuse_voters(layout, guessed, np.where(box >= 0, listed.registered[box.clip(0)], np.nan))
+    if not skip_unmatched:
+        refuse_strays(layout, rows, box, index)
     report += layout.describe()
+    if left_out := rows.votes[box < 0].sum():
+        report.append(
+            f"{counts.name}: the rows left out hold {left_out / rows.votes.sum():.1%} of its votes."
+        )
 
     def by_box(
         figures: NDArray[np.generic], given: NDArray[np.bool_], otherwise: float
@@ -92,19 +114,6 @@ def read_night(boxes: Source, previous: Source | None, counts: Source) -> NightF
     return NightFiles(
         night, listed, paths, rows.choices, previous_choices, box[rows.reported & (box >= 0)], report
     )
-
-
-def _refuse_mistyped(layout: Layout, rows: VoteRows, unmatched: NDArray[np.bool_], listed: BoxRows) -> None:
-    """Another box's row may be left out. One whose number is no number is likely one of ours, mistyped."""
-    numbers = rows.keys.numbers
-    odd = [at for at in np.flatnonzero(unmatched).tolist() if numbers and not numbers[at].isdecimal()]
-    if odd and all(map(str.isdecimal, listed.numbers)):
-        raise BadInput(
-            "mistyped_box",
-            "{file}, row {row}, column “{column}”: no box is numbered “{value}”, so its votes would be lost. "
-            "Type the number alone, add the box to the boxes file, or delete the row.",
-            **layout.table.place(layout["box"], odd[0]),
-        )
 
 
 def night_folder(folder: Path) -> tuple[Path, Path | None, Path]:

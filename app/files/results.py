@@ -63,7 +63,7 @@ def match_previous(layout: Layout, rows: VoteRows, index: BoxIndex) -> Anchors:
     """Where each row belongs. Those that were not found are noted."""
     anchors = anchor(index, rows.keys)
     if not anchors.depth.any():
-        raise nothing_matched(layout.table, rows.keys, _example(index))
+        raise nothing_matched(layout.table, rows.keys, index.name(0))
     note_unmatched(layout.table, rows.keys, ~anchors.found)
     return anchors
 
@@ -72,13 +72,9 @@ def match_results(layout: Layout, rows: VoteRows, index: BoxIndex) -> Matches:
     """The box of each row. Rows that have none are noted."""
     matches = index.match(rows.keys)
     if len(layout.table) and (matches.box < 0).all():
-        raise nothing_matched(layout.table, rows.keys, _example(index))
+        raise nothing_matched(layout.table, rows.keys, index.name(0))
     note_matches(layout.table, rows.keys, matches, rows.reported)
     return matches
-
-
-def _example(index: BoxIndex) -> str:
-    return " / ".join((*index.paths[0], index.numbers[0]))
 
 
 def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool, limit: int) -> VoteRows:
@@ -115,13 +111,19 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool,
             column=layout["valid"].header,
             rows=table.list_rows(off),
         )
-    invalid = _invalid(layout)
-    zeros = reported & ~votes.any(axis=1) & ~(invalid > 0)
-    if zeros.sum() > max(2, len(table) / 100):
-        # Too many to be cancelled boxes: the file lists those that it still waits for with zeros.
-        reported &= ~zeros
+    invalid, voted, ballots = _invalid(layout), *(optional_counts(layout, it) for it in ("voted", "ballots"))
     if not reported.all():
         table.note(mark("Empty, so not yet reported: row {rows}."), rows=table.list_rows(~reported))
+    zeros = reported & ~votes.any(axis=1) & ~(invalid > 0) & ~(voted > 0)
+    reported &= ~_waiting(layout, zeros, ballots)
+    if (beyond := reported & (ballots < votes.sum(axis=1) + np.nan_to_num(invalid))).any():
+        table.note(
+            mark(
+                "More ballots are counted than “{column}” says, so the count was taken as over: row {rows}."
+            ),
+            column=layout["ballots"].header,
+            rows=table.list_rows(beyond),
+        )
     when = layout.column("reported_at")
     return VoteRows(
         keys,
@@ -131,10 +133,26 @@ def _vote_rows(layout: Layout, keys: RowKeys, zone: tzinfo, blank_is_zero: bool,
         optional_counts(layout, "registered"),
         invalid,
         valid,
-        optional_counts(layout, "voted"),
-        optional_counts(layout, "ballots"),
+        voted,
+        ballots,
         cells.times(table, when, zone) if when else np.full(len(table), np.nan),
     )
+
+
+def _waiting(layout: Layout, zeros: NDArray[np.bool_], ballots: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which rows of zeros have not reported. Some boxes are truly empty, but files also list the awaited so."""
+    table = layout.table
+    if "ballots" in layout.roles:
+        return zeros & (ballots > 0)
+    many = zeros.sum() > max(2, min(5, len(table) / 10), len(table) / 100)
+    if zeros.any():
+        table.note(
+            mark("Only zeros, so not yet reported: row {rows}. An empty box needs 0 in a column “ballots”.")
+            if many
+            else mark("Only zeros, so taken for empty boxes: row {rows}. Empty a row that has not reported."),
+            rows=table.list_rows(zeros),
+        )
+    return zeros if many else np.zeros_like(zeros)
 
 
 def _invalid(layout: Layout) -> NDArray[np.float64]:

@@ -3,17 +3,21 @@
 import gzip
 import io
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from app.domain.errors import BadInput, TooLarge
 
 MAX_BYTES = 256 * 2**20
 """After decompression. Turkey's largest table is 17 MB."""
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1254"]
+CODE_PAGE = "Windows-1254"
+"""Of text that is not Unicode. Detectors are made for prose, and cannot tell one from a table's few names."""
+
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Upload:
     content: bytes
     limit: int = MAX_BYTES
     """Bytes after decompression. A table may have an eighth as many cells."""
+    code_page: str = CODE_PAGE
 
 
 Source = Path | Upload
@@ -71,15 +76,22 @@ def unpack(source: Source) -> bytes:
     return content
 
 
-def decode(content: bytes, name: str) -> str:
-    # The library's scores are made for prose, and rank a short table wrongly: the order here decides.
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
-    # UTF-16 that has lost its byte-order mark passes for UTF-8 with a zero after each letter.
-    if text is None or str(text).count("\0", 0, 40) > 10:
-        raise BadInput(
-            "not_text",
-            "{file} is not text in UTF-8, UTF-16 or Windows-1254. Save it again with the encoding UTF-8.",
-            file=name,
-        )
-    return str(text)
+def decode(content: bytes, source: Source) -> tuple[str, str | None]:
+    """The text, and its code page unless it is Unicode."""
+    code_page = source.code_page if isinstance(source, Upload) else CODE_PAGE
+    encoding = chardet.detect(
+        content,
+        max_bytes=MAX_BYTES,
+        include_encodings=["ascii", *_UNICODE, code_page],
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    with suppress(UnicodeDecodeError):  # A byte-order mark is believed, though the rest may be cut short.
+        if encoding:
+            return content.decode(encoding), None if encoding in ("ascii", *_UNICODE) else code_page
+    raise BadInput(
+        "not_text",
+        "{file} is not text in UTF-8, UTF-16 or {encoding}. Save it again with the encoding UTF-8.",
+        file=source.name,
+        encoding=code_page,
+    )

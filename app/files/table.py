@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+import textwrap
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
+from itertools import chain, count, filterfalse, islice
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ HEADER_WITHIN = 60
 # Rows are taken in runs short enough never to wake the garbage collector, which would double the time.
 _RUN = 500
 _TOLD_EVERY = 10_000
+_NUMBER = re.compile(r"[-−+]?[.,]?[0-9][0-9.,eE+-]*")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 T = TypeVar("T")
@@ -113,6 +115,15 @@ class Table:
         return {"file": self.name, "row": int(self.rows[at]), "column": column.header, "value": value}
 
 
+def list_headers(columns: Sequence[Column], most: int = 6) -> str:
+    """Short enough for a message: an election office's table has dozens, each a sentence long."""
+    names = [textwrap.wrap(column.header, 32, max_lines=1, placeholder="…") for column in columns]
+    shown = ", ".join(
+        f"“{''.join(name)}”" if "," in "".join(name) else "".join(name) for name in names[:most]
+    )
+    return shown + (f" … ({len(names)})" if len(names) > most else "")
+
+
 def tidy(text: str) -> str:
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
@@ -125,13 +136,15 @@ def read_table(source: Source, expected: Collection[str] = (), progress: Progres
     content = unpack(source)
     if workbook.is_workbook(content):
         return _read_workbook(content, source, known, progress)
-    text = decode(content, source.name)
+    text, code_page = decode(content, source)
     del content
-    separator = max(",;\t|", key=lambda candidate: _fit(text[:100_000], candidate, known))
+    fits = {candidate: _fit(text[:100_000], candidate, known) for candidate in ",;\t|"}
+    # Where a comma fits no better than another separator, it is a decimal mark.
+    separator = max(fits, key=lambda candidate: (fits[candidate], any(fits[candidate]) and candidate != ","))
     # A quote that is never closed would swallow the rest of the file unseen, were the reader not strict.
     reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return _assemble(source, _told(reader, progress), known, separator)
+        table = _assemble(source, _told(reader, progress), known, separator)
     except csv.Error:
         raise BadInput(
             "broken_quotes",
@@ -140,6 +153,20 @@ def read_table(source: Source, expected: Collection[str] = (), progress: Progres
             file=source.name,
             row=reader.line_num,
         ) from None
+    if code_page:
+        _note_code_page(table, code_page)
+    return table
+
+
+def _note_code_page(table: Table, code_page: str) -> None:
+    """A file does not say which code page it is in, but its owner sees at a glance whether names are right."""
+    texts = chain((it.header for it in table.columns), *(it.values[:1000] for it in table.columns))
+    if names := list(islice(filterfalse(str.isascii, texts), 3)):
+        table.note(
+            mark("Read as {encoding}: {names}. If that is misspelt, save the file as UTF-8 or xlsx."),
+            encoding=code_page,
+            names=", ".join(name[:40] for name in names),
+        )
 
 
 def _told(rows: Iterator[list[str]], progress: Progress) -> Iterator[list[str]]:
@@ -203,6 +230,8 @@ def _assemble(source: Source, rows: Iterator[list[str]], known: Collection[str],
     else:
         at = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))
     headers, first = _headers(top, at, known)
+    if not any(fits) and all(map(_NUMBER.fullmatch, headers)):
+        headers, first = [""] * len(headers), at
     if any(headers[MAX_COLUMNS:]):
         raise TooLarge(
             "too_many_columns", "{file} has more than {limit} columns.", file=name, limit=MAX_COLUMNS

@@ -1,6 +1,6 @@
 """ROC analysis of any table of scores and outcomes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import orjson
@@ -14,9 +14,11 @@ from app.stats.roc import Curve, roc_curve
 _POINTS_AT_ONCE = 500
 
 
-def read_curve(source: Source) -> tuple[Curve, list[str]]:
+def read_curve(source: Source, mapping: Mapping[str, str] | None = None) -> tuple[Curve, list[str]]:
     """The table's curve, and what the reader has to say about the table."""
-    (scores, outcomes), layout = read_numbers(source, ["score", "outcome"], binary=["outcome"])
+    (scores, outcomes), layout = read_numbers(
+        source, ["score", "outcome"], binary=["outcome"], mapping=mapping
+    )
     return roc_curve(scores, outcomes), layout.describe()
 
 

@@ -56,3 +56,12 @@ def test_the_table_shows_names_as_they_are(tmp_path):
     write_night(tmp_path, NIGHT, HEARD, choices=("[bold]A", "B:smile:", "Ç"))
     text = run(tmp_path).stdout
     assert all(name in text for name in ("[bold]A", "B:smile:", "Ç", "İl 7", "Turnout"))
+
+
+def test_columns_and_the_code_page_can_be_named(tmp_path):
+    (tmp_path / "boxes.csv").write_text("kraj;urna\nłódzkie;1\n", encoding="utf-8")
+    (tmp_path / "counts.csv").write_text("kraj;urna;Wałęsa;B\nłódzkie;1;5;6\n", encoding="cp1250")
+    files = ["project", "--boxes", tmp_path / "boxes.csv", "--counts", tmp_path / "counts.csv", "--json"]
+    assert "--column" in sandik(*files).stderr
+    done = sandik(*files, "--column", "urna=box", "--encoding", "windows-1250")
+    assert json.loads(done.stdout)["counts"] == {"Wałęsa": 5, "B": 6}

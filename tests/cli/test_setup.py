@@ -8,9 +8,10 @@ def test_an_election_is_set_up_corrected_and_copied_beside_a_running_server(sqli
         return sandik(*arguments, "--database", sqlite_server.database)
 
     boxes, official = tmp_path / "boxes.csv", tmp_path / "official.csv"
-    boxes.write_text("town,box,registered\nVan,1,300\n", encoding="utf-8")
+    boxes.write_text("town,urn,registered\nVan,1,300\n", encoding="utf-8")
     official.write_text("town;box;Yes;No\nVAN;1;1.200;7\n", encoding="utf-8")
-    made = run("setup", "by-command", "--contest", "vote=Yes#00aa00,No", "--boxes", boxes, "--phase", "live")
+    listed = ["--boxes", boxes, "--column", "urn=box"]
+    made = run("setup", "by-command", "--contest", "vote=Yes#00aa00,No", *listed, "--phase", "live")
     assert "by-command): live, UTC, 1 boxes" in made.stdout, made.stderr
 
     imported = run("import", "by-command", "official", official, "--json")
@@ -28,3 +29,10 @@ def test_a_bad_option_is_named_without_a_traceback(tmp_path):
     assert refused.returncode == 1
     assert "“Mars” is no time zone" in refused.stderr
     assert "Traceback" not in refused.stderr
+
+
+def test_an_import_makes_no_database(tmp_path):
+    (tmp_path / "boxes.csv").write_text("box\n1\n")
+    refused = sandik("import", "e", "boxes", tmp_path / "boxes.csv", "--database", tmp_path / "typo.db")
+    assert "no database" in refused.stderr
+    assert not (tmp_path / "typo.db").exists()

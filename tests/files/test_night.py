@@ -56,6 +56,7 @@ SAVED_AS = {
     "byte-order mark": COUNTS.encode("utf-8-sig"),
     "UTF-16 with tabs": COUNTS.replace(",", "\t").encode("utf-16"),
     "Windows-1254 with semicolons": COUNTS.replace(",", ";").replace("\n", "\r\n").encode("cp1254"),
+    "UTF-16 without its mark": COUNTS.encode("utf-16-le"),
     "old Mac line ends": COUNTS.replace("\n", "\r"),
     "title rows": "Sonuçlar, 28 Mayıs\n\n" + COUNTS,
     "empty rows": COUNTS.replace("\n", "\n\n,,,,,,\n"),
@@ -220,11 +221,6 @@ def test_previous_results_of_smaller_places_are_summed():
         night("box,A\n1,1\n", "province,district,box\nVAN,ERCİŞ,1\n", previous.replace(",B,", ",A,"))
 
 
-def test_utf16_without_its_mark_is_refused_rather_than_garbled():
-    with pytest.raises(BadInput, match="UTF-8"):
-        night(COUNTS.encode("utf-16-le"))
-
-
 def test_a_column_of_fractions_is_not_a_choice_but_a_choice_may_equal_the_others_sum():
     counts = "box,A,B,Oran,lead\n1,150,100,50,0.25\n2,30,20,10,0.5\n3,3,2,1,12.75\n"
     assert night(counts, "box\n1\n2\n3\n").choices == ["A", "B", "Oran"]
@@ -235,3 +231,55 @@ def test_many_rows_of_zeros_have_not_reported(zeros, finished):
     places = [line.rsplit(",", 1)[0] for line in BOXES.splitlines()[1:]]
     rows = [place + (",0,0,0" if at < zeros else ",1,50,99") for at, place in enumerate(places)]
     assert night("\n".join([HEADER, *rows])).night.complete.sum() == finished
+
+
+def test_zeros_are_a_finished_box_where_its_size_is_zero_and_a_count_may_pass_its_size():
+    counts = "box,A,B,ballots\n1,5,6,10\n2,0,0,0\n3,0,0,0\n4,0,0,0\n5,0,0,300\n"
+    files = night(counts, "box\n1\n2\n3\n4\n5\n")
+    assert files.night.complete.tolist() == [True, True, True, True, False]
+    assert "taken as over: row 2." in files.report[-1]
+
+
+def test_a_few_boxes_of_a_small_night_may_have_no_votes():
+    boxes = "box\n" + "".join(f"{n}\n" for n in range(1, 41))
+    files = night("box,A,B\n" + "".join(f"{n},{n // 5},0\n" for n in range(1, 41)), boxes)
+    assert files.night.complete.all()
+    assert "empty boxes: row 2, 3, 4, 5." in files.report[-1]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "X,1,10 X,2,20 X,3,30 Y,1,40 Σύνολο,Σύνολο,100",
+        "Όλα,Σύνολο,100 X,1,10 X,2,20 X,3,30 Y,1,40",
+        "X,1,10 X,2,20 X,3,30 X,Итого,60 Y,1,40 Y,Итого,40",
+    ],
+)
+def test_totals_in_any_language_are_known_by_their_sums(rows):
+    files = night("area,box,A\nX,1,5\n", "\n".join(["area,box,registered", *rows.split()]))
+    assert files.night.registered.tolist() == [10, 20, 30, 40]
+
+
+def test_a_box_may_have_a_word_for_its_number():
+    boxes = "box,registered\n1,10\n2,20\n3,30\nPostal,59\nMobile,\n"
+    assert night("box,A\n1,5\n", boxes).boxes.numbers[3:] == ["Postal", "Mobile"]
+
+
+def test_votes_of_a_misnamed_region_are_not_left_out_unasked():
+    counts = COUNTS.replace("IĞDIR", "IÐDIR")
+    with pytest.raises(BadInput, match=r"5% of the votes.*row 4, such as IÐDIR.*as in IĞDIR"):
+        night(counts)
+    files = read_night(upload(BOXES), None, upload(counts), skip_unmatched=True)
+    assert "hold 4.6% of its votes" in files.report[-1]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        "VAN,EDREMİT,YENİ MAH.,1001,0,500,500\nMUŞ,VARTO,YENİ MAH.,1001,0,500,500\n",
+        "YURT DIŞI,BERLİN,BERLİN,1,0,500,500\n",
+        "İSTANBUL,ADALAR,BURGAZADA MAH.,1003,0,500,500\n",
+    ],
+)
+def test_counts_may_cover_more_than_the_boxes_while_a_region_has_yet_to_report(others):
+    assert night(COUNTS.partition("IĞDIR")[0] + others).night.complete.sum() == 2

@@ -70,6 +70,10 @@ def scores(text):
         "Score;Outcome\n1234,5;1\n-0,25;0\n",
         "score;outcome\n1.234,5;yes\n−0,25;no\n",
         'outcome,score\n1,"1,234.5"\n0,-2.5e-1\n',
+        "Puan;Sonuç\n1234,5;1\n-0,25;0\n",
+        "1234.5,1\n-0.25,0\n",
+        "1234,5;1\n-0,25;0\n",
+        "1\t1234,5\n0\t-0,25\n",
     ],
 )
 def test_decimals_are_read_with_either_mark(text):
@@ -85,6 +89,7 @@ def test_decimals_are_read_with_either_mark(text):
         ("score,outcome\n1e999,1\n", "not_a_number"),
         ("score,outcome\n,1\n", "empty_cell"),
         ("score,outcome\n1,2\n", "not_binary"),
+        ("1,0\n0,1\n", "missing_column"),
     ],
 )
 def test_unclear_numbers_are_refused(text, code):
@@ -106,3 +111,28 @@ def test_any_text_is_read_or_refused_with_a_reason(boxes, previous, counts):
         sources = [text if text is None else Upload("f", text.encode()) for text in (boxes, previous, counts)]
         files = read_night(*sources)
         assert files.night.counts.shape == (len(files.boxes.numbers), len(files.choices))
+
+
+@pytest.mark.parametrize("name", ["Aydın", "Muğla", "MUŞ", "İZMİR", "Logroño", "Ardèche"])
+@pytest.mark.parametrize("above", [0, 50_000])
+@pytest.mark.parametrize("encoding", ["cp1254", "utf-8", "utf-16"])
+def test_a_single_letter_is_read_rightly_wherever_it_stands(name, above, encoding):
+    text = "area,box\n" + "Van,1\n" * above + f"{name},2\n"
+    read = read_table(Upload("f.csv", text.encode(encoding)))
+    assert read.columns[0].cell(-1) == name
+    assert [f"Windows-1254: {name}." in str(note) for note in read.notes] == [True] * (encoding == "cp1254")
+
+
+@pytest.mark.parametrize(("name", "page"), [("Wałęsa", "cp1250"), ("Иванов", "cp1251"), ("Κρήτη", "cp1253")])
+def test_another_code_page_is_read_once_named_and_unicode_still_is(name, page):
+    for encoding in (page, "utf-8"):
+        file = Upload("f.csv", f"area,box\n{name},1\n".encode(encoding), code_page=page)
+        assert read_table(file).columns[0].texts() == [name]
+
+
+@pytest.mark.parametrize(
+    "content", ["box\n1\n".encode("utf-16")[:-1], b"\x89PNG\r\n\x1a\n\0\0", "Třešť".encode("cp1250")]
+)
+def test_bytes_that_are_no_text_are_refused(content):
+    with pytest.raises(BadInput, match="UTF-8"):
+        read_table(Upload("f.csv", content))

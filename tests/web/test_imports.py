@@ -121,6 +121,10 @@ def test_a_known_number_under_another_place_is_asked_about(empty):
 def test_no_column_becomes_a_choice_unasked(town):
     text = "province,district,stations,sum of votes,Old,New\n"
     text += "ADANA,SEYHAN,2,30,10,20\nADANA,KOZAN,1,9,4,5\nVAN,ERCİŞ,3,2,1,1\n"
+    doubt = upload(town, "previous", text, preview=True)
+    assert doubt["problem"]["code"] == "sum_among_choices"
+    assert doubt["choices"] == ["Old", "New"]
+    text = text.replace("sum of votes", "valid votes")
     assert upload(town, "previous", text, 422)["code"] == "confirm_choices"
     report = upload(town, "previous", text, preview=True)
     assert [column["header"] for column in report["columns"] if column["suggested"]] == ["Old", "New"]

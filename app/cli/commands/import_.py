@@ -3,8 +3,11 @@ from typing import Annotated
 
 import typer
 
-from app.cli.imports import as_admin, import_path, with_database
+from app.cli.existing import open_existing
+from app.cli.imports import as_admin, import_file, with_database
 from app.cli.options import DatabaseOption
+from app.cli.tables import ColumnOption, EncodingOption, load
+from app.files.source import CODE_PAGE
 from app.schemas.imports import ImportKind
 from app.services.hub import Hub
 
@@ -15,10 +18,8 @@ def command(
     file: Annotated[Path, typer.Argument(help="CSV, gzipped CSV or xlsx; GeoJSON for boundaries.")],
     contest: Annotated[str | None, typer.Option(help="Of the results, if there are several.")] = None,
     group: Annotated[str | None, typer.Option(help="A group of contests, in place of one.")] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="HEADER=ROLE", help="A canonical header, level:NAME, choice:NAME or ignore."),
-    ] = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = CODE_PAGE,
     preview: Annotated[bool, typer.Option("--preview", help="Say what would happen; store nothing.")] = False,
     blank_is_zero: Annotated[
         bool, typer.Option("--blank-is-zero", help="An empty cell beside other votes is no votes.")
@@ -37,10 +38,10 @@ def command(
     """Import a file into an election, all of it or none."""
 
     async def work(hub: Hub) -> None:
-        report = await import_path(
+        report = await import_file(
             await as_admin(hub, election),
             kind,
-            file,
+            load(file, encoding),
             contest=contest,
             group=group,
             column=column or [],
@@ -57,4 +58,5 @@ def command(
             typer.echo(f"Error: {report.problem.detail}", err=True)
             raise typer.Exit(1)
 
+    open_existing(database).close()
     with_database(database, work)

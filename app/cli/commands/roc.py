@@ -8,6 +8,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from app.cli.tables import ColumnOption, EncodingOption, load
+from app.files.mapping import parse_mapping
+from app.files.source import CODE_PAGE
 from app.schemas.roc import RocAnalysis
 from app.services.roc import analyse, read_curve, with_every_point
 
@@ -25,10 +28,12 @@ def command(
     points: Annotated[
         int | None, typer.Option(min=2, help="Give at most about so many points of the curve.")
     ] = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = CODE_PAGE,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """ROC analysis of a table of scores and outcomes, and the threshold that costs least."""
-    curve, report = read_curve(file)
+    curve, report = read_curve(load(file, encoding), parse_mapping(column or ()))
     typer.echo("\n".join(report), err=True)
     analysis = analyse(
         curve,

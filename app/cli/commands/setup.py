@@ -4,10 +4,16 @@ from typing import Annotated
 
 import typer
 
-from app.cli.imports import as_admin, import_path, with_database
+from app.cli.existing import open_existing
+from app.cli.imports import as_admin, import_file, with_database
 from app.cli.options import DatabaseOption
+from app.cli.tables import ColumnOption, EncodingOption, load
 from app.domain.election import Election, Phase
 from app.domain.errors import NotFound
+from app.files.boxes import BOXES
+from app.files.mapping import share_out
+from app.files.results import PREVIOUS
+from app.files.source import CODE_PAGE, Upload
 from app.schemas.elections import BoxRange, ContestIn, ElectionChange, ElectionCopy, ElectionIn
 from app.schemas.imports import ImportKind
 from app.services import setup
@@ -39,9 +45,17 @@ def command(
     runoff_of: Annotated[
         str | None, typer.Option(help="Copy that election, with its results as the previous ones.")
     ] = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = CODE_PAGE,
     database: DatabaseOption = "sandik.db",
 ) -> None:
     """Set up an election, or correct one. Prints how far its set-up has got."""
+    listed, earlier = (load(file, encoding) if file else None for file in (boxes, previous))
+    mappings = share_out(column or (), {"boxes": (listed, BOXES), "previous": (earlier, PREVIOUS)})
+    files: list[tuple[ImportKind, Upload | None]] = [("boxes", listed), ("previous", earlier)]
+    files += [("boundaries", load(file, encoding)) for file in boundaries or ()]
+    if runoff_of:
+        open_existing(database).close()
 
     async def work(hub: Hub) -> None:
         change = ElectionChange(name=name, time_zone=time_zone, levels=tuple(level) if level else None)
@@ -52,11 +66,11 @@ def command(
             await save_contests(access, [_contest(each, access.election).to_contest() for each in contest])
         if numbers:
             await add_range(await access.refreshed(), BoxRange(path=tuple(path or ()), numbers=numbers))
-        files: list[tuple[ImportKind, Path | None]] = [("boxes", boxes), ("previous", previous)]
-        files += [("boundaries", file) for file in boundaries or ()]
         for kind, file in files:
             if file:
-                await import_path(access, kind, file)
+                await import_file(
+                    access, kind, file, column=list(map("=".join, mappings.get(kind, {}).items()))
+                )
         await change_election(access, ElectionChange(phase=phase))
         await _describe(await access.refreshed())
 

@@ -12,6 +12,7 @@ from app.domain.box import Directory
 from app.domain.errors import BadInput
 from app.domain.matching import BoxIndex, RowKeys
 from app.files.layout import CHOICE, IGNORE, LEVEL, Expect, Kind, Layout, read_layout
+from app.files.mapping import parse_mapping
 from app.files.source import Upload, unpack
 from app.files.table import Note
 from app.schemas.imports import ColumnRead, ImportOptions, ImportReport, Progress
@@ -38,13 +39,7 @@ class Job:
         self.notes.append(Note(template, values))
 
     def expect(self, levels: Sequence[str] | None, choices: Mapping[str, str] | None = None) -> Expect:
-        mapping = {}
-        for entry in self.options.column:
-            header, equals, role = entry.partition("=")
-            if not equals:
-                raise BadInput("bad_mapping", "Map a column as HEADER=ROLE, not as “{entry}”.", entry=entry)
-            mapping[header.strip()] = role.strip()
-        return Expect(levels, choices, mapping, self.options.blank_is_zero)
+        return Expect(levels, choices, parse_mapping(self.options.column), self.options.blank_is_zero)
 
     async def read(self, kind: Kind, expect: Expect) -> Layout:
         def counted(rows: int) -> None:

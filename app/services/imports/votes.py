@@ -13,6 +13,7 @@ from app.domain.limits import MAX_CHOICES
 from app.domain.official import FACTS, FIGURES, Official
 from app.domain.previous import Anchors
 from app.domain.text import mark
+from app.files.choices import place_choices, suggest_namesakes
 from app.files.layout import CHOICE, UNPLACED, Layout
 from app.files.results import (
     PREVIOUS,
@@ -23,7 +24,7 @@ from app.files.results import (
     previous_rows,
     result_rows,
 )
-from app.files.suggestions import suggest_choices, suggest_namesakes
+from app.files.table import list_headers
 from app.services import results
 from app.services.imports.job import Job, index_of
 from app.services.setup import store_editions
@@ -36,7 +37,7 @@ async def import_previous(job: Job) -> None:
     kind = previous.kind(group or target.id, group=bool(group))
     expect = job.expect(access.election.levels, {})
     layout = await job.read(PREVIOUS, expect)
-    await asyncio.to_thread(lambda: _confirm(job, layout, [] if layout.choices else suggest_choices(layout)))
+    await asyncio.to_thread(lambda: _confirm(job, layout, _suggested_choices(job, layout)))
     before = await results.previous_rows(access.hub, access.election, kind)
 
     def prepare() -> bytes:
@@ -125,6 +126,18 @@ def _contests(job: Job) -> list[Contest]:
     return list(election.contests.values())
 
 
+def _suggested_choices(job: Job, layout: Layout) -> list[tuple[int, str]]:
+    if layout.choices and not job.options.accept_suggestions:
+        return []
+    try:
+        places = place_choices(layout)
+    except BadInput:
+        job.show(layout, [at for at, role in enumerate(layout.roles) if role.startswith(CHOICE)])
+        raise
+    columns = layout.table.columns
+    return [(at, columns[at].header) for at in places]
+
+
 def _confirm(job: Job, layout: Layout, suggestions: list[tuple[int, str]]) -> None:
     """A column is taken for a choice only by the choice's own name, or with the user's consent."""
     for at, choice in suggestions:
@@ -138,7 +151,7 @@ def _confirm(job: Job, layout: Layout, suggestions: list[tuple[int, str]]) -> No
             columns=", ".join(layout.table.columns[at].header for at, _ in suggestions),
         )
     if unplaced := layout.having(UNPLACED):
-        job.note(mark("Columns not read: {columns}."), columns=", ".join(it.header[:40] for it in unplaced))
+        job.note(mark("Columns not read: {columns}."), columns=list_headers(unplaced, 12))
 
 
 def _boxes_reported(job: Job, layout: Layout, rows: VoteRows, contests: list[Contest]) -> NDArray[np.int64]:
