@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Literal, TypeVar
 
 from app.domain.election import Election
@@ -11,8 +12,10 @@ from app.domain.tally import Count, Tally
 Source = Literal["prior", "official", "runs", "live_tally", "finished_tally", "sheet", "accepted_sheet"]
 Piece = TypeVar("Piece", Tally, Sheet)
 
+_AGE = attrgetter("started_at", "id")
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True)
 class Standing:
     source: Source
     count: Count
@@ -38,6 +41,8 @@ class Evidence:
     def current(self, election: Election) -> "Evidence":
         """Without what is excluded, rejected, of another phase, or superseded by its sender; oldest first."""
         tallies = _admitted(self.tallies, election)
+        if len(tallies) < 2 and not self.sheets:
+            return Evidence(tallies, [])
         newest_count = {tally.invite: tally.started_at for tally in tallies if tally.count.has_counts}
         sheets = [sheet for sheet in _admitted(self.sheets, election) if sheet.status != "rejected"]
         newest_sheet = {sheet.invite: sheet.id for sheet in sheets if sheet.figures.counts is not None}
@@ -55,13 +60,19 @@ class Evidence:
     @property
     def size(self) -> int | None:
         """The box's, as the newest tally that has one gives it."""
-        return next((size for tally in self.tallies[::-1] if (size := tally.count.size) is not None), None)
+        for tally in reversed(self.tallies):
+            if tally.count.size is not None:
+                return tally.count.size
+        return None
 
     def is_disputed(self) -> bool:
         """Whether any sums fail, a count misses its box's size, or two pieces may differ.
 
         Alerts of fact are looked for in no other box.
         """
+        if len(self.tallies) == 1 and not self.sheets:
+            count = self.tallies[0].count
+            return count.has_counts and _misses(count, count.size)
         if any(sheet.figures.failed_sums() for sheet in self.sheets):
             return True
         if len(self.sheets) == 1 and not self.tallies:
@@ -71,11 +82,14 @@ class Evidence:
             # While one may lag, equal totals can hide a slip.
             return True
         counts += [sheet.figures.as_count() for sheet in self.sheets if sheet.figures.counts is not None]
-        if (size := self.size) is not None and any(
-            count.ballots > size or (count.finished and count.ballots < size) for count in counts
-        ):
+        size = self.size
+        if any(_misses(count, size) for count in counts):
             return True
         return len(counts) > 1 and len({_totals(count) for count in counts}) > 1
+
+
+def _misses(count: Count, size: int | None) -> bool:
+    return size is not None and (count.ballots > size or (count.finished and count.ballots < size))
 
 
 def _totals(count: Count) -> tuple[frozenset[tuple[str, int]], int]:
@@ -85,11 +99,13 @@ def _totals(count: Count) -> tuple[frozenset[tuple[str, int]], int]:
 def _admitted(pieces: Iterable[Piece], election: Election) -> list[Piece]:
     rehearsing = election.phase == "rehearsal"
     admitted = [piece for piece in pieces if not piece.excluded and piece.rehearsal == rehearsing]
-    return sorted(admitted, key=lambda piece: (piece.started_at, piece.id))
+    return sorted(admitted, key=_AGE)
 
 
 def standing(current: Evidence) -> Standing:
     """The best of `Evidence.current`: sheets, then finished tallies, live ones, longest runs, the prior."""
+    if len(current.tallies) == 1 and not current.sheets:
+        return _standing_of(current.tallies[0], current.size)
     typed = [sheet for sheet in current.sheets if sheet.figures.counts is not None]
     if accepted := [sheet for sheet in typed if sheet.status == "accepted"]:
         sheet = max(accepted, key=lambda sheet: sheet.decided_at or 0)

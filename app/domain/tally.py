@@ -196,7 +196,7 @@ def recount(events: Iterable[Event]) -> Count:
     return count
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tally:
     """One device's record of one contest in one box."""
 

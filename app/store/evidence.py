@@ -18,10 +18,10 @@ _AT_ONCE = 2_000
 
 
 def _query(table: Table, *columns: str) -> Select[*tuple[Any, ...]]:
-    excluded = or_(table.c.excluded, invites.c.excluded)
+    # Few invites are excluded, so listing them once is cheaper than looking up each row's.
+    excluded = or_(table.c.excluded, table.c.invite.in_(select(invites.c.id).where(invites.c.excluded)))
     return (
         select(*table.c["id", "box", "contest", "invite", *columns], table.c.rehearsal, excluded)
-        .join(invites, invites.c.id == table.c.invite)
         .where(table.c.election == bindparam("election"), table.c.contest == bindparam("contest"))
         .where(table.c.box.in_(bindparam("boxes", expanding=True)))
     )

@@ -40,7 +40,7 @@ invites = Table(
     Column("created_by", String(64)),
     Column("opened_at", Double),
     Column("revoked_at", Double),
-    Column("excluded", Boolean, nullable=False),
+    Column("excluded", Boolean, nullable=False, index=True),
 )
 # A token cannot be read back, so sharing a link again adds another, and the phone that is counting goes on.
 links = Table(

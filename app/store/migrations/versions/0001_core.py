@@ -85,6 +85,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("token_hash", name=op.f("uq_invites_token_hash")),
     )
     op.create_index(op.f("ix_invites_election"), "invites", ["election"], unique=False)
+    op.create_index(op.f("ix_invites_excluded"), "invites", ["excluded"], unique=False)
     op.create_table(
         "tallies",
         sa.Column("key", sa.String(length=129), nullable=False),
