@@ -21,8 +21,8 @@ from app.stats.projection.traits import Traits, most_ballots
 _POOLING_BALLOTS = 2_000
 _OUTLIER = 2.0
 """Turnout strays further down than up, so trimming it as closely as the shares would overstate it."""
-_LEAST_BIAS, _SIZE_BIAS = 0.0015, 0.015
-"""The error in turnout that all uncounted boxes share: always, and when the counted ones are of another size."""
+_SKEW_BIAS, _SIZE_BIAS = 0.1, 0.015
+"""The error in turnout that all uncounted boxes share: a part of one box's, and more for a gap in size."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,9 @@ def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Set
     expected = np.minimum(np.maximum(turnout, 0.01) * traits.voters, electorate)
     # A count that has passed what was expected of it, and is not over, has a little still to come.
     left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
-    noise = at_stake**2 * fit.spreads.of_boxes(design, slice(None), traits.voters)
-    bias = _LEAST_BIAS + _SIZE_BIAS * min(gap, 1)
+    unexplained = fit.spreads.of_boxes(design, slice(None), traits.voters)
+    noise = at_stake**2 * unexplained
+    bias = _SKEW_BIAS * np.sqrt(traits.weights @ unexplained) + _SIZE_BIAS * min(gap, 1)
     surplus: Floats = np.where(overfull, 1 - traits.voters / np.maximum(seen, 1), 0.0)
     return Ballots(
         seen=seen,
