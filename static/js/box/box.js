@@ -4,6 +4,7 @@ import { fill, find, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { follow } from "../lib/live.js";
 import { electionApi, page } from "../lib/page.js";
+import { steadily } from "../lib/presses.js";
 import { onQuery, queryValue, viewLink } from "../lib/query.js";
 import { showReports } from "./reports.js";
 import { analysisView, viewInQuery } from "./view.js";
@@ -46,9 +47,12 @@ function show(detail) {
   // A choice was added to the contest since this page was loaded.
   if (choices.some((id) => !contest.choices.includes(id))) return location.reload();
   const named = contest.choices.map((id) => ({ id, label: contest.labels[id] ?? id, colour: contest.colours[id] }));
-  nameEvidence(detail);
-  view.show(detail.analysis, named);
-  showReports(detail, named);
+  // What grows or shrinks here moves the cards below.
+  steadily(find("#evidence"), () => {
+    nameEvidence(detail);
+    view.show(detail.analysis, named);
+    showReports(detail, named);
+  });
   refreshEvidence();
 }
 

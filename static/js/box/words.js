@@ -65,7 +65,7 @@ export function beliefNote({ forecast, choice, quantity, complete, widened, prio
     flat:
       prior.mean > 0.45
         ? t("The prior is flat: it favours no result.")
-        : t("The prior takes every split of the votes as equally likely. Its line slopes, since most splits among several choices give each a small share."),
+        : t("The prior favours no choice. Its line slopes, since among several choices a small share is likelier than a large one."),
     previous: t("The prior is the previous result, at face value."),
     previous_widened: t("The prior is the previous result, widened to allow for a swing."),
     predicted: t("The prior is what other boxes lead us to expect of this one."),
