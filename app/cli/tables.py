@@ -11,7 +11,7 @@ from app.files.source import Upload, unpack
 
 def _known(encoding: str) -> str:
     try:
-        chardet.detect(b"a", include_encodings=["ascii", encoding], no_match_encoding=None)
+        chardet.detect(b"", include_encodings=["utf-8", encoding], no_match_encoding=None)
     except ValueError:
         raise typer.BadParameter(f"“{encoding}” is not known. Give one like Windows-1250.") from None
     return encoding

@@ -70,8 +70,7 @@ class _Sample:
         filled = np.zeros(len(self.table), dtype=bool)
         for at in places:
             filled |= figures(self.table.columns[at]) > 0
-        rows = np.flatnonzero(filled)
-        self.rows = rows[:: len(rows) // _SAMPLE + 1]
+        self.rows = _spread(filled)
         self.votes = np.column_stack([self.of(at) for at in places])
 
     def of(self, at: int) -> Figures:
@@ -164,6 +163,11 @@ class _Sample:
         return parts
 
 
+def _spread(which: NDArray[np.bool_]) -> NDArray[np.intp]:
+    rows = np.flatnonzero(which)
+    return rows[:: len(rows) // _SAMPLE + 1]
+
+
 def _nearly_all(holds: NDArray[np.bool_]) -> bool:
     return len(holds) > 0 and bool(holds.mean() >= _NEARLY_ALL)
 
@@ -176,9 +180,9 @@ def refuse_voters(layout: Layout, guessed: list[int], registered: Figures) -> No
     columns = layout.table.columns
     if len(guessed) < 3 or len(guessed) < len(layout.choices):
         return
-    votes = np.column_stack([figures(columns[at]) for at in guessed])
-    known = (registered > 0) & votes.any(axis=1)
-    votes, registered = votes[known][:_SAMPLE], registered[known][:_SAMPLE]
+    rows = _spread(registered > 0)
+    votes = np.column_stack([figures(columns[at])[rows] for at in guessed])
+    votes, registered = votes[votes.any(axis=1)], registered[rows][votes.any(axis=1)]
     if len(np.unique(votes / votes.sum(axis=1, keepdims=True), axis=0)) < _FEWEST_ROWS:
         return
     if not _nearly_all(votes.sum(axis=1) > registered):

@@ -75,7 +75,9 @@ def read_night(
     place_awaited_choices(layout)
     rows = result_rows(layout, expect)
     box = match_results(layout, rows, index).box
-    refuse_voters(layout, guessed, np.where(box >= 0, listed.registered[box.clip(0)], np.nan))
+    refuse_voters(
+        layout, guessed, np.where(rows.reported & (box >= 0), listed.registered[box.clip(0)], np.nan)
+    )
     if not skip_unmatched:
         refuse_strays(layout, rows, box, index)
     report += layout.describe()

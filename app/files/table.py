@@ -49,7 +49,7 @@ class Note:
 
 @dataclass
 class Column:
-    """Each distinct text is held, and later parsed, once: `values[codes[row]]` is a cell."""
+    """`values[codes[row]]` is a cell. Each text is held, and parsed, once, but in a column of varied decimals."""
 
     header: str
     values: list[str]
@@ -260,10 +260,9 @@ def _headers(top: list[list[str]], at: int, known: Collection[str]) -> tuple[lis
 
 def _columns(source: Source, headers: list[str], rows: Iterator[list[str]], first_row: int) -> list[Column]:
     name, width = source.name, len(headers)
-    seen: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in headers]
-    codes: list[list[int]] = [[] for _ in headers]
+    gathered = [_Cells() for _ in headers]
+    done = 0
     while run := list(islice(rows, _RUN)):
-        done = len(codes[0])
         if done + len(run) > MAX_ROWS:
             raise TooLarge(
                 "too_many_rows", "{file} has more than {limit} rows. Split it.", file=name, limit=MAX_ROWS
@@ -271,18 +270,41 @@ def _columns(source: Source, headers: list[str], rows: Iterator[list[str]], firs
         check_cells(source, (done + len(run)) * width)
         if set(map(len, run)) != {width}:
             run = [_fitted(name, row, width, first_row + done + at) for at, row in enumerate(run)]
-        for cells, known, column in zip(zip(*run, strict=True), seen, codes, strict=True):
-            column.extend(map(known.__getitem__, cells))
-    columns = []
-    for header, known, column in zip(headers, seen, codes, strict=True):
-        columns.append(_tidied(header, list(known), np.array(column, dtype=np.intp)))
-        column.clear()
-    return columns
+        for cells, column in zip(zip(*run, strict=True), gathered, strict=True):
+            column.extend(cells)
+        done += len(run)
+    return [gathered.pop(0).column(header) for header in headers]
+
+
+class _Cells:
+    """One column's cells as they are read."""
+
+    def __init__(self) -> None:
+        self._seen: defaultdict[str, int] = defaultdict(count().__next__)
+        self._codes: list[NDArray[np.intp]] = []
+        self._measures: list[str] = []
+
+    def extend(self, cells: Sequence[str]) -> None:
+        # Scores and coordinates hardly repeat, and looking for each among a million others is slow.
+        if self._measures or (not self._codes and _are_measures(cells)):
+            self._measures += cells
+        else:
+            self._codes.append(np.fromiter(map(self._seen.__getitem__, cells), np.intp, len(cells)))
+
+    def column(self, header: str) -> Column:
+        if self._codes:
+            return _tidied(header, list(self._seen), np.concatenate(self._codes))
+        return _tidied(header, self._measures, np.arange(len(self._measures)))
+
+
+def _are_measures(cells: Sequence[str]) -> bool:
+    fractions = {cell for cell in cells if _NUMBER.fullmatch(cell) and not cell.isdecimal()}
+    return len(fractions) > 0.9 * _RUN
 
 
 def _tidied(header: str, texts: list[str], codes: NDArray[np.intp]) -> Column:
     together = "|" + "|".join(texts) + "|"
-    if tidy(together) == together and "| " not in together and " |" not in together:
+    if tidy(together) == together and "| " not in together and " |" not in together and texts.count("") < 2:
         return Column(header, texts, codes)
     values: defaultdict[str, int] = defaultdict(count().__next__)
     merged = np.array([values[tidy(text)] for text in texts], dtype=np.intp)

@@ -136,3 +136,8 @@ def test_another_code_page_is_read_once_named_and_unicode_still_is(name, page):
 def test_bytes_that_are_no_text_are_refused(content):
     with pytest.raises(BadInput, match="UTF-8"):
         read_table(Upload("f.csv", content))
+
+
+def test_a_long_column_of_decimals_may_have_repeats_and_empty_rows():
+    figures = [n / 8 + 0.01 for n in range(600)] * 2
+    assert scores("score,outcome\n" + "".join(f"{n},1\n" + "\n" * (n > 70) for n in figures)) == figures
