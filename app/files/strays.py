@@ -21,9 +21,13 @@ def refuse_strays(layout: Layout, rows: VoteRows, box: NDArray[np.int64], index:
     if not (rows.reported & (box < 0)).any():
         return
     _refuse_mistyped(layout, rows.keys, rows.reported & (box < 0), index)
-    ours = (box == AMBIGUOUS) | _misnamed(rows.keys, box, index.only(rows.keys.levels))
     votes = rows.votes.sum(axis=1)
-    lost, kept = votes[ours].sum(), votes[box >= 0].sum()
+    ours, kept = box == AMBIGUOUS, votes[box >= 0].sum()
+    misnamed = _misnamed(rows.keys, box, index.only(rows.keys.levels))
+    # In a file that is mostly about other places, some of those have our box numbers by chance.
+    if votes[(box == UNMATCHED) & ~misnamed].sum() <= kept:
+        ours |= misnamed
+    lost = votes[ours].sum()
     if lost > _MATERIAL * (lost + kept):
         raise BadInput(
             "votes_left_out",

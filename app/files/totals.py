@@ -72,7 +72,7 @@ def _sums_by_any_name(table: Table, box: Column | None, known: NDArray[np.bool_]
             running = np.cumsum(np.r_[0, figures(column) * plain])
             of_all &= (own == 0) | (own == running[-1])
             of_above &= (own == 0) | (own == running[rows] - running[starts])
-            given += own > 0
+            given += own > 1
     sums = rows[(of_all | of_above) & (given > (1 if box is None else 0))]
     # The word is now known, also where it follows too few rows to prove itself.
     found: NDArray[np.bool_] = suspect & (np.isin(box.codes, box.codes[sums]) if box else len(sums) > 0)

@@ -277,6 +277,7 @@ def test_votes_of_a_misnamed_region_are_not_left_out_unasked():
     "others",
     [
         "VAN,EDREMİT,YENİ MAH.,1001,0,500,500\nMUŞ,VARTO,YENİ MAH.,1001,0,500,500\n",
+        "VAN,EDREMİT,YENİ MAH.,1001,0,500,500\nİSTANBUL,FATİH,BALAT MAH.,7,0,2000,2000\n",
         "YURT DIŞI,BERLİN,BERLİN,1,0,500,500\n",
         "İSTANBUL,ADALAR,BURGAZADA MAH.,1003,0,500,500\n",
     ],

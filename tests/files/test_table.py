@@ -141,3 +141,7 @@ def test_bytes_that_are_no_text_are_refused(content):
 def test_a_long_column_of_decimals_may_have_repeats_and_empty_rows():
     figures = [n / 8 + 0.01 for n in range(600)] * 2
     assert scores("score,outcome\n" + "".join(f"{n},1\n" + "\n" * (n > 70) for n in figures)) == figures
+
+
+def test_a_last_score_that_is_the_sum_of_the_others_is_no_total():
+    assert scores("score,outcome\n1,0\n2,0\n3,1\n6,1\n") == [1, 2, 3, 6]
