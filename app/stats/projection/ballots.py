@@ -85,7 +85,7 @@ def expect_ballots(night: Night, traits: Traits, regions: Regions, settings: Set
     left = np.where(unsized, np.maximum(expected - seen, 0.03 * seen), size - seen)
     unexplained = fit.spreads.of_boxes(design, slice(None), traits.voters)
     noise = at_stake**2 * unexplained
-    bias = _SKEW_BIAS * np.sqrt(traits.weights @ unexplained) + _SIZE_BIAS * min(gap, 1)
+    bias = _SKEW_BIAS * float(traits.weights @ unexplained) ** 0.5 + _SIZE_BIAS * min(gap, 1)
     surplus: Floats = np.where(overfull, 1 - traits.voters / np.maximum(seen, 1), 0.0)
     return Ballots(
         seen=seen,
