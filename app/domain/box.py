@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from app.domain.election import Path
 from app.domain.errors import NotFound
-from app.domain.places import caseless
 
 
 class Box(NamedTuple):
@@ -89,15 +88,6 @@ class Directory:
 
     def has_region(self, path: Path) -> bool:
         return not path or (len(path) <= self.depth and path in self.regions[len(path) - 1])
-
-    def as_spelt(self, typed: Path) -> Path:
-        """The path in the directory's own case, so that typing a name otherwise makes no second region."""
-        path: Path = ()
-        for name, regions in zip(typed, self.regions, strict=False):
-            key, exact = caseless(name), (*path, name)
-            same = (region for region in regions if region[:-1] == path and caseless(region[-1]) == key)
-            path = exact if exact in regions else next(same, exact)
-        return path + typed[len(path) :]
 
     def within(self, *regions: Path) -> NDArray[np.bool_]:
         """Which boxes lie in any of the regions."""
