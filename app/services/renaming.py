@@ -14,7 +14,6 @@ from app.domain.errors import Conflict
 from app.services.access import Access
 from app.services.boxes import amend_boxes
 from app.services.elections import amend_in
-from app.services.projections.plans import _kind as sample_kind
 from app.services.results import outlines
 from app.store import alerts, editions, invites, samples
 from app.store import outlines as outlines_store
@@ -79,5 +78,5 @@ def _carry_samples(connection: Connection, access: Access, renamed: Callable[[Pa
         if directory.has_region(path) and not directory.has_region(renamed(path)):
             payload = editions.pack([summary | {"path": renamed(path)}, *drawn])
             editions.add(
-                connection, election, sample_kind(contest, renamed(path)), None, access.invite.id, payload
+                connection, election, samples.kind(contest, renamed(path)), None, access.invite.id, payload
             )

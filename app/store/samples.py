@@ -1,10 +1,17 @@
 """The samples that have been drawn for quick counts. They are editions, of a kind for each contest and region."""
 
+import hashlib
 from collections.abc import Iterator
 
+import orjson
 from sqlalchemy import Connection, func, select
 
+from app.domain.election import Path
 from app.store import editions
+
+
+def kind(contest: str, path: Path) -> str:
+    return f"sample {contest} {hashlib.sha256(orjson.dumps(path)).hexdigest()[:16]}"
 
 
 def latest(connection: Connection, election: str) -> Iterator[tuple[str, editions.Edition]]:
@@ -16,6 +23,6 @@ def latest(connection: Connection, election: str) -> Iterator[tuple[str, edition
         .group_by(table.c.kind)
         .order_by(table.c.kind)
     )
-    for kind, number in connection.execute(query).all():
-        if edition := editions.get(connection, election, kind, number):
-            yield kind.split()[1], edition
+    for its_kind, number in connection.execute(query).all():
+        if edition := editions.get(connection, election, its_kind, number):
+            yield its_kind.split()[1], edition

@@ -1,13 +1,11 @@
 """A quick count's sample. It is stored once drawn, so that a box added on the night does not change it."""
 
 import asyncio
-import hashlib
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-import orjson
 from sqlalchemy import Connection
 
 from app.domain.election import Path
@@ -20,7 +18,7 @@ from app.services.projections.reports import report, require_whole
 from app.services.room.regions import atlases
 from app.services.workshop import Workshop
 from app.stats.planning import plan_sample, quick_count
-from app.store import audit, editions
+from app.store import audit, editions, samples
 
 
 @dataclass
@@ -50,7 +48,7 @@ async def draw_plan(access: Access, contest_id: str, given: PlanIn) -> PlanOut:
 
     def store(connection: Connection) -> None:
         election, author = access.election.id, access.invite.id
-        editions.add(connection, election, _kind(contest_id, given.path), None, author, payload)
+        editions.add(connection, election, samples.kind(contest_id, given.path), None, author, payload)
         details = {"contest": contest_id, "path": given.path, "boxes": summary.volunteers, "seed": seed}
         audit.record(connection, election, author, "sample.drawn", box=None, **details)
 
@@ -118,12 +116,8 @@ async def _sample(access: Access, contest_id: str, path: Path) -> _Sample | None
     require_whole(access, access.election.contest(contest_id), path)
     if not access.directory.has_region(path):
         return None
-    place = access.election.id, _kind(contest_id, path)
+    place = access.election.id, samples.kind(contest_id, path)
     return await access.hub.cache.get(("edition", *place), _load, *place)
-
-
-def _kind(contest_id: str, path: Path) -> str:
-    return f"sample {contest_id} {hashlib.sha256(orjson.dumps(path)).hexdigest()[:16]}"
 
 
 def _load(connection: Connection, _known: _Sample | None, election: str, kind: str) -> _Sample | None:
