@@ -70,7 +70,7 @@ class Count:
     """Stretches of taps that a catch-up ended: their valid ballots, and each choice's longest run."""
     reported_runs: list[RunEvent] = field(default_factory=list)
     has_counts: bool = False
-    """Whether it holds a ballot or a catch-up."""
+    """Whether it holds a ballot or a catch-up. Invalid ballots alone do not displace longest-run reports."""
     caught_up: bool = False
 
     @property
@@ -128,9 +128,10 @@ class Count:
         elif event["type"] == "restart":
             self._catch_up({}, 0)
             self.closed_blocks, self.reported_runs = [], []
-            self.has_counts = self.caught_up = False
+            self.caught_up = False
         else:
             self.finished = True
+        self.has_counts = self.caught_up or len(self.order) > (self.invalid if self.reported_runs else 0)
 
     def _place(self, choice: str) -> int:
         if choice not in self.choices:
@@ -141,7 +142,6 @@ class Count:
 
     def _extend(self, mark: str) -> None:
         self.order += mark
-        self.has_counts = True
         self.finished = False
 
     def _add_vote(self, place: int) -> None:
@@ -159,7 +159,6 @@ class Count:
         if not self.order:
             return
         self.order, mark = self.order[:-1], self.order[-1]
-        self.has_counts = self.caught_up or bool(self.order)
         if mark == _INVALID_MARK:
             self.invalid -= 1
             return
@@ -181,7 +180,7 @@ class Count:
         self.invalid = invalid
         self.order, self.current_run = "", 0
         self.ordered, self.runs, self.longest = ([0] * len(self.choices) for _ in range(3))
-        self.has_counts = self.caught_up = True
+        self.caught_up = True
         self.finished = False
 
 

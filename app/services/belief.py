@@ -41,7 +41,7 @@ def believe(
 ) -> Belief:
     """With `only`, a count of taps gets the posterior of the choice in that place and no other."""
     if count.reported_runs and (blocks := reported_blocks(count, choices)):
-        return _from_blocks([blocks.get(choice, ()) for choice in choices], count.size, prior)
+        return _from_blocks([blocks.get(choice, ()) for choice in choices], count, prior)
     votes = list(count.by_choice(count.votes, choices).values())
     valid, ballots = sum(votes), count.ballots
     flags: list[Flag] = ["not_shuffled"] if order_is_suspect(count) else []
@@ -85,9 +85,10 @@ def _piles(count: Count, votes: list[int], prior: Prior) -> tuple[float, Caution
     return doubt, "maybe_piles" if doubt > _WITHHOLDING_DOUBT and may_be_first_pile(count) else None
 
 
-def _from_blocks(blocks: list[tuple[Block, ...]], size: int | None, prior: Prior) -> Belief:
+def _from_blocks(blocks: list[tuple[Block, ...]], count: Count, prior: Prior) -> Belief:
     watched = max(sum(block.ballots for block in own) for own in blocks)
-    invalid = Beta(*prior.invalid_weights)
+    invalid = prior.invalid_share(count.invalid, watched if count.invalid else 0)
+    size = None if count.size is None else max(count.size - count.invalid, 0)
     unwatched = (
         _unknown_rest(prior, watched) if size is None else _valid_among(max(size - watched, 0), invalid)
     )

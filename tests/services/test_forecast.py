@@ -200,6 +200,13 @@ def test_an_invalid_first_ballot_does_not_stand_for_much_of_the_box():
     assert of_a(tapped(".", 352))["final"]["votes"] == pytest.approx(0.97 * 351 / 2, abs=1)
 
 
+def test_an_invalid_ballot_does_not_set_longest_runs_aside():
+    count = watched((100, 2), size=353)
+    count.apply({"type": "invalid"})
+    assert of_a(count)["final"]["votes"] == pytest.approx(58.52, abs=0.5)
+    assert count.longest_runs("AB") == {"A": 2, "B": 0}
+
+
 @pytest.mark.parametrize(("choices", "longest"), [("ABC", 2), ("ABC", 5), ("ABCDEFGH", 3)])
 def test_the_chance_to_win_from_one_choices_runs_agrees_with_simulated_boxes(choices, longest):
     rng = np.random.default_rng(1)

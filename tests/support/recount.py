@@ -45,7 +45,7 @@ def plain_recount(events):
     return {
         "size": size,
         "finished": finished,
-        "has_counts": bool(base or pile),
+        "has_counts": bool(base or any(pile) or (pile and not reports)),
         "reports": reports,
         "invalid": base.get(None, 0) + pile.count(None),
         "votes": {choice: base.get(choice, 0) + pile.count(choice) for choice in CHOICES},

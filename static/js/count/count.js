@@ -37,7 +37,7 @@ export class Count {
   }
 
   get hasCounts() {
-    return this.caughtUp !== null || this.order.length > 0;
+    return this.caughtUp !== null || this.order.length > (this.reportedRuns.length ? this.invalid : 0);
   }
 
   copy() {
