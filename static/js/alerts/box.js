@@ -4,6 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { follow } from "../lib/live.js";
 import { electionApi } from "../lib/page.js";
+import { steadily } from "../lib/presses.js";
 import { showCards } from "./card.js";
 
 /**
@@ -19,7 +20,9 @@ export function boxAlerts(element, box, contest) {
   fill(element, h("div", { class: "stack tight" }, h("h2", {}, t("Alerts")), caution, list)).hidden = true;
   return follow(withQuery(`${electionApi}/alerts/live`, { box, contest, status: "all" }), ({ items }) => {
     const standing = items.filter((/** @type {{status: string}} */ alert) => alert.status !== "cleared");
-    showCards(list, standing, { withPlace: false });
-    element.hidden = !standing.length;
+    steadily(element.parentElement ?? element, () => {
+      showCards(list, standing, { withPlace: false });
+      element.hidden = !standing.length;
+    });
   });
 }
