@@ -43,6 +43,8 @@ WATCH_TAPS = """() => {
     const note = (list) => durations.push(...list.getEntriesByName("pointerup").map((entry) => entry.duration));
     new PerformanceObserver(note).observe({ type: "event", durationThreshold: 16 });
 }"""
+BARE_PAGE = """<meta name="viewport" content="width=device-width">
+<button data-choice="A" style="width: 300px; height: 200px; touch-action: none" onpointerup="this.firstChild.data++">0</button>"""
 
 
 def slow_down(page: Page) -> CDPSession:
@@ -81,15 +83,31 @@ def tap_times(browser: Browser, server: Server, choices: int, *, chart: bool, be
     chance = random.Random(1)
     page.evaluate(CLICK_ALL, [chance.randrange(choices) for _ in range(before)])
     pad.sent()
+    times = touch_times(pad, ids)
+    pad.shows(before + TAPS).sent()
+    page.close()
+    return times
+
+
+def bare_times(browser: Browser) -> list[float]:
+    """What the browser and this machine need for a page of one button."""
+    page = browser.new_page(**PHONE)
+    page.set_content(BARE_PAGE)
+    times = touch_times(Pad(page), ["A"])
+    page.close()
+    return times
+
+
+def touch_times(pad: Pad, choices: list[str]) -> list[float]:
+    page, chance = pad.page, random.Random(1)
     slow_down(page)
     page.evaluate(WATCH_TAPS)
     for _ in range(TAPS):
-        pad.tap([chance.choice(ids)])
+        pad.tap([chance.choice(choices)])
         # Faster than any chair reads, and at random, so that some taps meet the drawing of the last reply.
         page.wait_for_timeout(chance.uniform(20, 300))
-    pad.shows(before + TAPS).sent()
+    page.wait_for_timeout(500)
     durations: list[float] = page.evaluate("durations")
-    page.close()
     return durations + [UNREPORTED_MS] * (TAPS - len(durations))
 
 
@@ -108,6 +126,8 @@ def main() -> None:
                 f"{choices} choices, link to first ballot at 400 kbit/s and 400 ms: {seconds:.2f} s (target 3)"
             )
             print(f"{choices} choices, loaded in all: {loaded / 1000:.1f} kB (target 60)")
+        middle, high = np.percentile(bare_times(browser), [50, 95])
+        print(f"A page of one button, touch to paint: median {middle:.0f} ms, p95 {high:.0f} ms")
         for choices, chart, before in (
             (2, True, 0),
             (2, False, 0),

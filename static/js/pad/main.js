@@ -100,8 +100,10 @@ function renderSoon() {
   else render();
 }
 
+/** The key has shown its new count. The rest of the screen follows once that has been painted. */
 function renderTap() {
-  render();
+  isStale = true;
+  requestAnimationFrame(() => setTimeout(render));
   holdNews();
 }
 
