@@ -44,7 +44,8 @@ WATCH_TAPS = """() => {
     new PerformanceObserver(note).observe({ type: "event", durationThreshold: 16 });
 }"""
 BARE_PAGE = """<meta name="viewport" content="width=device-width">
-<button data-choice="A" style="width: 300px; height: 200px; touch-action: none" onpointerup="this.firstChild.data++">0</button>"""
+<button data-choice="A" style="width: 300px; height: 200px; touch-action: none"
+    onpointerup="this.firstChild.data++">0</button>"""
 
 
 def slow_down(page: Page) -> CDPSession:

@@ -52,8 +52,6 @@ export function countingScreen(view, place, onTap) {
   const keys = keypad(choices, (event) => {
     if (event.type !== "undo" && count.ballots >= MAX_BALLOTS) return toast(t("A box holds at most {limit} ballots.", { limit: MAX_BALLOTS }));
     log.record(place, [event]);
-    count = log.count(place) ?? count;
-    keys.show(count);
     onTap();
     keepAwake(true); // An iPhone grants it only to a touch.
   });

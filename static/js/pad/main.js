@@ -100,10 +100,8 @@ function renderSoon() {
   else render();
 }
 
-/** The key has shown its new count. The rest of the screen follows once that has been painted. */
 function renderTap() {
-  isStale = true;
-  requestAnimationFrame(() => setTimeout(render));
+  render();
   holdNews();
 }
 
