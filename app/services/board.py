@@ -49,7 +49,8 @@ FACTS = np.dtype(
     align=True,
 )
 _RECORD = np.dtype((np.void, FACTS.itemsize))
-_AT_ONCE = 2_000
+_AT_ONCE = 500
+"""So few boxes' objects are gone again before the garbage collector wakes."""
 _FEW_CHANGES = 50
 _RENEW_SECONDS, _RECENT_SECONDS = 0.5, 1.5
 

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from app.domain.election import Path
+from app.store import bulk
 from app.store.invites import invites
 
 
@@ -16,15 +17,17 @@ class Assigned:
     """By school, and under None those that are covered whole."""
 
 
+_WATCHING = select(invites.c.scope).where(
+    invites.c.election == bindparam("election"),
+    invites.c.role == "observer",
+    invites.c.revoked_at.is_(None),
+    invites.c.excluded.is_not(True),  # Not "= false", for which SQLite would pick the wrong index.
+)
+
+
 def load(connection: Connection, election: str) -> Assigned:
-    watching = select(invites.c.scope).where(
-        invites.c.election == election,
-        invites.c.role == "observer",
-        invites.c.revoked_at.is_(None),
-        ~invites.c.excluded,
-    )
     assigned = Assigned(set(), defaultdict(set))
-    for scope in connection.scalars(watching):
+    for (scope,) in bulk.fetch(connection, _WATCHING, {"election": election}):
         assigned.boxes.update(scope["boxes"])
         assigned.regions[scope["school"]].update(map(tuple, scope["regions"]))
     return assigned
