@@ -21,12 +21,11 @@ from app.services.board import SOURCES, Board, Boards
 from app.services.differences import compare
 from app.services.hub import Hub
 from app.services.nights import night_of
-from app.services.workshop import Workshop
-from app.stats.screening import screen
+from app.stats.night import Night
 from app.store import evidence
 
 _AT_ONCE = 2_000
-_REST_PER_SCREENING, _LONGEST_REST = 10, 20.0
+_REST_PER_SCREENING = 15
 
 Findings = dict[AlertKey, Finding]
 
@@ -71,16 +70,19 @@ class Examiner:
         thresholds = await thresholds_of(hub, *self._place)
         if time.time() >= self._screen_from or thresholds != self._thresholds:
             start = time.monotonic()
-            night = await night_of(hub, board)
-            screening = await hub.part(Workshop).run(screen, night)
-            self._surprises = await asyncio.to_thread(
-                lambda: _unshuffled(board) | surprises(board, night, screening, thresholds, known)
-            )
-            self._thresholds, self.screening_seconds = thresholds, time.monotonic() - start
-            self._screen_from = time.time() + min(_REST_PER_SCREENING * self.screening_seconds, _LONGEST_REST)
+            await asyncio.to_thread(self._screen, board, await night_of(hub, board), thresholds, known)
+            self.screening_seconds = time.monotonic() - start
         else:
             self.due_at = min(self.due_at, self._screen_from)
         return board.election, found | self._surprises
+
+    def _screen(
+        self, board: Board, night: Night, thresholds: Thresholds, known: Mapping[AlertKey, Alert]
+    ) -> None:
+        start = time.thread_time()
+        self._surprises = _unshuffled(board) | surprises(board, night, thresholds, known)
+        self._thresholds = thresholds
+        self._screen_from = time.time() + _REST_PER_SCREENING * (time.thread_time() - start)
 
     def _discrepancies(self, connection: Connection, board: Board, changed: set[str]) -> Findings:
         boxes = [board.box(row).id for row in np.flatnonzero(board.facts["disputed"]).tolist()]

@@ -8,7 +8,7 @@ from app.domain.alerts import Alert, AlertKey, Finding, Thresholds, fingerprint
 from app.domain.discrepancies import INVALID_LINE
 from app.services.board import SOURCES, Board
 from app.stats.night import Night
-from app.stats.screening import DEFAULT_THRESHOLD, Basis, Screening, Surprise
+from app.stats.screening import DEFAULT_THRESHOLD, Basis, Screening, Surprise, screen
 
 MAX_SURPRISES = 20_000
 """In one contest; the highest scores are kept."""
@@ -38,9 +38,9 @@ def surprise(
 
 
 def surprises(
-    board: Board, night: Night, screening: Screening, thresholds: Thresholds, known: Mapping[AlertKey, Alert]
+    board: Board, night: Night, thresholds: Thresholds, known: Mapping[AlertKey, Alert]
 ) -> dict[AlertKey, Finding]:
-    contest = board.contest
+    screening, contest = screen(night), board.contest
 
     def finding(row: int) -> Finding:
         votes = [*night.counts[row].tolist(), int(night.invalid[row])]

@@ -9,7 +9,7 @@ from app.services.feed import EVERYTHING
 from app.services.hub import Hub
 from app.services.leader import Leadership
 from app.services.projections.fits import Fits, Key
-from app.services.workshop import Workshop
+from app.services.projections.workshop import Workshop
 from app.store import elections
 from app.store.changes import Topic
 

@@ -15,7 +15,7 @@ from app.services.feed import EVERYTHING
 from app.services.hub import Hub
 from app.services.nights import night_of
 from app.services.projections.fit import Fit, Stamp, fitted, moment_of, unpack_fit
-from app.services.workshop import Workshop
+from app.services.projections.workshop import Workshop
 from app.store import projections
 from app.store.changes import Topic
 

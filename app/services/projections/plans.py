@@ -15,8 +15,8 @@ from app.services.access import Access
 from app.services.board import Board, Boards
 from app.services.nights import night_of
 from app.services.projections.reports import report, require_whole
+from app.services.projections.workshop import Workshop
 from app.services.room.regions import atlases
-from app.services.workshop import Workshop
 from app.stats.planning import plan_sample, quick_count
 from app.store import audit, editions, samples
 
