@@ -1,6 +1,7 @@
 """The `sandik` command. Each module of `app.cli.commands` is one command, and is imported only when run."""
 
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -52,7 +53,16 @@ def _about() -> None:
     """Watch a hand count of votes live, with forecasts for each box and for the whole election."""
 
 
+def compute_in_one_thread() -> None:
+    """Our matrices are narrow, so further BLAS threads only spin: twice the CPU time, and no sooner done.
+
+    The library reads this as numpy is first imported. Child processes inherit it.
+    """
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 def main() -> None:
+    compute_in_one_thread()
     try:
         cli(prog_name="sandik")
     except Refusal as refusal:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -61,3 +63,8 @@ def test_bad_input_fails_without_a_traceback():
     result = sandik("forecast", "--run", "10:11", "--json")
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr == "Error: A run of 11 does not fit in a block of 10 ballots.\n"
+
+
+def test_numpy_is_loaded_only_once_its_threads_have_been_limited():
+    check = "import sys, app.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
