@@ -8,4 +8,5 @@ from environment import ROOT, become, prepare
 if __name__ == "__main__":
     prepare("requirements-dev.txt")
     os.chdir(ROOT)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the commands do.
     become("pytest", *sys.argv[1:] or ["--numprocesses=2", "--dist=loadfile", "-ra"])

@@ -74,8 +74,8 @@ def test_other_sites_may_read_and_get_nothing_twice(election):
 def test_a_one_box_region_cannot_be_read_or_had_by_subtraction(election, view):
     for box, votes in zip(BOXES, (101, 113, 127, 149), strict=True):
         report(election, box["id"], {"A": votes, "B": 100})
-    read(election, "projection", fresh=True)
     release(election)
+    read(election, "projection", fresh=True)
     press = election.invite("press")["token"]
     seen = []
     for path in ([], ["ADANA"], ["ADANA", "SEYHAN"], ["ADANA", "KOZAN"], ["İZMİR"], ["İZMİR", "KONAK"]):
