@@ -30,7 +30,6 @@ def prepare(lock_name: str) -> None:
         "--quiet",
         "--disable-pip-version-check",
         "--no-deps",
-        "--no-compile",  # Most modules are never imported, and Python compiles the others as they are.
     ]
     if subprocess.call([*install, "--requirement", str(lock), "--editable", str(ROOT)], stdout=sys.stderr):
         sys.exit("The installation failed; pip's reason is above.")

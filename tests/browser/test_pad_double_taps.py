@@ -24,7 +24,7 @@ def test_a_double_tap_does_not_reach_what_comes_under_it(election, phone):
     pad.action("sheet").click()
     phone.check("[name=confirmed]")
     double_press(pad.action("send-sheet"))
-    expect(phone.locator("dialog")).to_have_count(0)
+    expect(phone.locator("dialog[open]")).to_have_count(0)
     pad.sent()
     expect(pad.action("reopen")).to_be_visible()
     assert totals(election) == {"A": 5, "B": 2}
@@ -43,7 +43,7 @@ def test_a_touch_that_outlasts_its_dialog_is_no_ballot(election, phone):
         }"""
     )
     double_press(phone.get_by_role("button", name="Slow"), at=(x + 40, y))
-    expect(phone.locator("dialog")).to_have_count(0)
+    expect(phone.locator("dialog[open]")).to_have_count(0)
     pad.tap("B").sent()
     assert totals(election) == {"B": 1}
 

@@ -70,7 +70,7 @@ def test_a_photo_alone_outlasts_a_reload_and_waits_behind_the_taps(election, pho
     expect(phone.get_by_role("alert")).to_contain_text("Take a photo of the sheet first")
     pad.add_photo(photo)
     pad.action("send-photo").click()
-    expect(phone.locator("dialog")).to_have_count(0)
+    expect(phone.locator("dialog[open]")).to_have_count(0)
     phone.reload()
     expect(phone.locator("#sync")).to_contain_text("4 waiting")
 

@@ -35,7 +35,7 @@ def test_an_election_is_set_up_from_files_and_goes_live(server, page):
     page.wait_for_url("**/e/secim-*/setup")
 
     choose(page, "Upload a table of boxes", BOXES, "cp1254")
-    dialog = page.locator("dialog")
+    dialog = page.locator("dialog[open]")
     expect(dialog.get_by_role("alert")).to_contain_text("has no column “box”")
     expect(dialog).to_contain_text("<b>ŞİLE</b>")
     dialog.get_by_label("Urna").select_option("box")
@@ -74,7 +74,7 @@ def test_a_small_team_types_and_corrects_its_boxes_on_a_phone_in_turkish(server,
     phone.get_by_label("İlçe").fill("Erciş")
     phone.get_by_label("Sandık numaraları", exact=True).fill("1040–1001")
     phone.locator("dialog button.primary").click()
-    expect(phone.locator("dialog").get_by_role("alert")).to_contain_text("küçükten büyüğe")
+    expect(phone.locator("dialog[open]").get_by_role("alert")).to_contain_text("küçükten büyüğe")
     phone.get_by_label("Sandık numaraları", exact=True).fill("1001–1040")
     confirm(phone)
     expect(phone.locator("#boxes dd")).to_have_text(["40", "1"])
